@@ -1,0 +1,67 @@
+/* What the metrics engine says of a run: plain structs that reports carry. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+__extension__ typedef __int128 PhWide;
+
+/* A quotient, kept exact until it is shown. With a denominator of zero it is "n/a". */
+typedef struct {
+    PhWide numerator;
+    PhWide denominator;
+    int decimals;     /* to show */
+    const char *unit; /* to show after it: "", "%" or "x" */
+} PhRatio;
+
+typedef struct {
+    char text[48];
+} PhRatioText;
+
+/* Rounded half up, with its unit: "2.61", "34.4%", "n/a". */
+PhRatioText ph_ratio_format(PhRatio ratio);
+/* Not rounded; NaN for "n/a". */
+double ph_ratio_to_double(PhRatio ratio);
+
+typedef enum {
+    PH_FIGURE_IPC,
+    PH_FIGURE_CPI,
+    PH_FIGURE_CACHE_MISS_RATE,
+    PH_FIGURE_CACHE_MPKI,
+    PH_FIGURE_L1D_MISS_RATE,
+    PH_FIGURE_L1D_MPKI,
+    PH_FIGURE_BRANCH_MISS_RATE,
+    PH_FIGURE_BRANCH_MPKI,
+    PH_FIGURE_FRONTEND,
+    PH_FIGURE_BAD_SPECULATION,
+    PH_FIGURE_RETIRING,
+    PH_FIGURE_BACKEND,
+    PH_FIGURE_SMT_CONTENTION,
+    PH_FIGURE_COUNT,
+} PhFigure;
+
+typedef struct {
+    const char *name;  /* as a metric, in JSON, settings and `history`: "cache-mpki" */
+    const char *title; /* for people: "cache MPKI" */
+    bool higher_is_better;
+} PhFigureInfo;
+
+const PhFigureInfo *ph_figure_info(PhFigure figure);
+/* By name, in any letter case. */
+bool ph_figure_parse(const char *name, PhFigure *figure);
+
+/* Every string is static. */
+typedef struct {
+    bool has[PH_FIGURE_COUNT]; /* the run has the counters for it */
+    PhRatio ratio[PH_FIGURE_COUNT];
+    bool simulated;      /* from valgrind's counts, which give no IPC or verdict */
+    const char *verdict; /* NULL without cycles and instructions or a top-down breakdown */
+    const char *warning; /* why the figures are doubtful, or what top-down needs; or NULL */
+} PhFigures;
+
+/* One run's cycles and instructions as multiples of another's. */
+typedef struct {
+    PhRatio cycles;
+    PhRatio instructions;
+    const char *hint; /* static; or NULL */
+} PhMultiples;

@@ -1,0 +1,44 @@
+/* Every call of git. A command starts a fixed few processes, however many commits there are. */
+#pragma once
+
+#include "perfhist/error.h"
+
+#include <stdint.h>
+
+typedef struct PhGit PhGit;
+
+/* The repository around the current folder. Outside one, or without git, `*git` is NULL. */
+bool ph_git_open(PhGit **git, GError **error);
+void ph_git_free(PhGit *git);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PhGit, ph_git_free)
+
+/* The top of the work tree; of a bare repository, its own folder. */
+const char *ph_git_top(const PhGit *git);
+
+/* The full id of the commit that a revision names; `*id` is NULL if it names none. */
+bool ph_git_resolve(PhGit *git, const char *revision, char **id, GError **error);
+
+/* Each is NULL where git has no answer. */
+char *ph_git_current_branch(const PhGit *git);
+char *ph_git_merge_base(const PhGit *git, const char *id, const char *other_id);
+char *ph_git_remote_url(const PhGit *git);
+
+/* Whether tracked files differ from HEAD. */
+bool ph_git_is_dirty(const PhGit *git);
+
+typedef struct {
+    const char *id;
+    const char *parent; /* the first, even where a shallow clone lacks it; NULL for a root */
+    const char *subject;
+    int64_t date;
+} PhGitCommit;
+
+/* Returns whether to go on. */
+typedef bool (*PhGitCommitFunc)(const PhGitCommit *commit, void *data);
+
+/* Visits the commits with these ids and their first-parent ancestors, each after a child. */
+bool ph_git_walk(const PhGit *git, const GPtrArray *ids, PhGitCommitFunc func, void *data,
+                 GError **error);
+
+/* Tags' names to the ids that they point at. */
+GHashTable *ph_git_tags(const PhGit *git, GError **error);

@@ -1,0 +1,54 @@
+/* Bytes to runs. */
+#pragma once
+
+#include "perfhist/error.h"
+#include "perfhist/run.h"
+
+/* A file being read, once and from its start. */
+typedef struct PhInput PhInput;
+
+/* "-" is standard input. */
+PhInput *ph_input_open(const char *path, GError **error);
+/* Copies the bytes. */
+PhInput *ph_input_new(const char *name, const void *bytes, size_t length);
+void ph_input_free(PhInput *input);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PhInput, ph_input_free)
+
+/* What messages call it. */
+const char *ph_input_name(const PhInput *input);
+/* The number of the line last read, from 1. */
+size_t ph_input_line(const PhInput *input);
+
+/* Receives a line without its ending. It may change the line, and must not keep it. */
+typedef bool (*PhLineFunc)(char *line, void *data, GError **error);
+
+/* Lines end in LF, CRLF or CR. An error from `func` gets "FILE:LINE: " in front. */
+bool ph_input_each_line(PhInput *input, PhLineFunc func, void *data, GError **error);
+
+/* One input on its way to its caller. */
+typedef struct {
+    PhInput *input;
+    PhRunFunc on_run;
+    void *data;
+    const PhWarnings *warnings;
+    const char
+        *source_root; /* the repository's top, which profiles' paths are relative to; or NULL */
+    size_t runs;      /* handed over so far */
+} PhReading;
+
+typedef struct {
+    const char *name;    /* for --input-format */
+    const char *summary; /* for --help and messages: "perf stat, in its human, -x or -j form" */
+    /* `head` is the input's start, perhaps cut in mid-line, and NUL-terminated. */
+    bool (*recognise)(const char *head);
+    bool (*read)(PhReading *reading, GError **error);
+} PhFormat;
+
+/* Ends in NULL. */
+const PhFormat *const *ph_formats(void);
+const PhFormat *ph_format_named(const char *name, GError **error);
+/* By content. Consumes nothing. */
+const PhFormat *ph_format_detect(PhInput *input, GError **error);
+
+/* Hands over every run. An input without runs is an error, and every error names the input. */
+bool ph_read(const PhFormat *format, PhReading *reading, GError **error);

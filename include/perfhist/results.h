@@ -1,0 +1,289 @@
+/*
+ * What analysis finds and renderers show: plain structs, owned by an arena, with every decision
+ * made and every list in the order to show it. A number that is not known is NaN. Any string may
+ * hold users' text; all are valid UTF-8.
+ */
+#pragma once
+
+#include "perfhist/detect.h"
+#include "perfhist/figures.h"
+#include "perfhist/number.h"
+
+/* Worst first. */
+typedef enum {
+    PH_STATUS_REGRESSION,
+    PH_STATUS_REMOVED,
+    PH_STATUS_CHANGED, /* moved, in a metric with no direction or one that is only evidence */
+    PH_STATUS_IMPROVEMENT,
+    PH_STATUS_INCONCLUSIVE, /* no way to know the noise */
+    PH_STATUS_ADDED,
+    PH_STATUS_UNCHANGED,
+    PH_STATUS_COUNT,
+} PhStatus;
+
+typedef enum {
+    PH_CAUSE_UNKNOWN,
+    PH_CAUSE_MORE_WORK,
+    PH_CAUSE_LESS_WORK,
+    PH_CAUSE_CACHE_MISSES,
+    PH_CAUSE_BRANCH_MISSES,
+    PH_CAUSE_FRONTEND,
+    PH_CAUSE_STALLS,
+    PH_CAUSE_WAITING,
+    PH_CAUSE_CLOCK_SPEED,
+} PhCauseKind;
+
+/* The words that scripts see: "regression", "cache-misses", "history", "step". */
+const char *ph_status_name(PhStatus status);
+const char *ph_cause_name(PhCauseKind cause);
+const char *ph_noise_source_name(PhNoiseSource source);
+const char *ph_change_kind_name(PhChangeKind kind);
+
+typedef struct {
+    const char *id;       /* git's full id, or a label */
+    const char *short_id; /* to show */
+    const char *subject;  /* or NULL */
+    int64_t date;         /* or PH_NO_DATE */
+    const char *const *tags;
+    size_t tag_count;
+    bool linkable; /* a git id, which a forge would know */
+} PhCommit;
+
+/* One series over time. Point i is values[i], measured at line[positions[i]]. */
+typedef struct {
+    const char *metric;
+    const char *unit;
+    const double *values;
+    const uint32_t *positions;
+    size_t count;
+    const PhCommit *const *line; /* oldest first, with the unmeasured commits between */
+    const PhLevel *levels;       /* may be none */
+    size_t level_count;
+} PhChart;
+
+/* One factor's part in a change of time. The parts of a cause add up to the change. */
+typedef struct {
+    const char *name;  /* for scripts: "waiting", "clock-speed", "instructions", "cpi" */
+    const char *title; /* for people */
+    double share;      /* of the change, adding up to 1; negative where it pulled the other way */
+} PhFactor;
+
+typedef struct {
+    PhCauseKind kind;
+    const char *explanation; /* "61% slower with the same instructions; IPC 1.45 to 0.90" */
+    const char *caveat;      /* why the evidence is weak; or NULL */
+    const char *advice;      /* which events would tell more; or NULL */
+    const char *counter;     /* the metric that shows the cause, for profiles; or NULL */
+    const PhFactor *factors;
+    size_t factor_count;
+} PhCause;
+
+typedef struct {
+    int line;
+    double before, after;
+} PhLineChange;
+
+typedef struct {
+    const char *function;
+    const char *file; /* "" if unknown */
+    double before, after;
+    double share;              /* of the metric's whole change */
+    bool appeared, vanished;   /* inlining moves cost without adding any */
+    const PhLineChange *lines; /* the hottest changed lines */
+    size_t line_count;
+} PhFunctionChange;
+
+/* The few functions that account for the change in one metric. */
+typedef struct {
+    const char *metric;
+    const char *unit;
+    bool sampled; /* the counts are estimates */
+    const PhFunctionChange *functions;
+    size_t function_count;
+} PhAttribution;
+
+typedef struct {
+    const PhCommit *commit;
+    const char *lead; /* why it comes first: "changed transpose in matrix.c"; or NULL */
+} PhSuspect;
+
+/* A metric that at least one side has. */
+typedef struct {
+    const char *metric;
+    const char *unit;
+    double before, after;
+    double change_pct; /* NaN from zero, or where a side lacks it */
+} PhCounterChange;
+
+/* Why something moved, and where to look. Findings and comparisons both have it. */
+typedef struct {
+    PhFigures before, after; /* a side that is missing has none */
+    bool has_multiples;
+    PhMultiples multiples;
+    const PhCounterChange *counters;
+    size_t counter_count;
+    PhCause cause; /* without an explanation unless something moved */
+    const PhAttribution *attributions;
+    size_t attribution_count;
+    PhSuspect *suspects; /* leads first, then newest first; at most PH_MAX_SUSPECTS */
+    size_t suspect_count;
+    size_t suspect_total; /* commits between the measurements, listed or not */
+    const char *bisect;   /* "git bisect start BAD GOOD" where there are several; or NULL */
+} PhEvidence;
+
+#define PH_MAX_SUSPECTS 250
+
+typedef struct {
+    const char *id;
+    const char *benchmark;
+    const char *machine;
+    const char *family;
+    PhChangeKind kind;
+    PhStatus status; /* regression, improvement or changed */
+    bool confirmed;
+    const char *metric; /* the one that decided */
+    const char *unit;
+    double before, after;
+    double change_pct;         /* NaN from zero */
+    const PhCommit *previous;  /* the last before a step; a drift's start */
+    const PhCommit *commit;    /* the first after a step; a drift's end */
+    const PhCommit *recovered; /* where a regression went away; or NULL */
+    bool accepted;
+    const char *note;             /* given when it was accepted; or NULL */
+    const PhChart *chart;         /* of the deciding metric */
+    size_t previous_point, point; /* `previous` and `commit` in the chart */
+    PhEvidence evidence;
+} PhFinding;
+
+typedef struct {
+    bool present;
+    PhNumber centre;
+    double spread;  /* one standard deviation */
+    size_t runs;    /* on this side itself */
+    size_t results; /* batches that the centre stands on, with those of earlier commits */
+} PhSide;
+
+typedef struct {
+    const char *metric;
+    const char *unit;
+    PhStatus status;
+    bool is_evidence; /* it explains, and never decides the benchmark's status */
+    PhSide before, after;
+    double change_pct;     /* NaN from zero, or where a side is missing */
+    double detectable_pct; /* the smallest change that would have been reported */
+    PhNoiseSource noise;
+} PhMetricComparison;
+
+/* One benchmark on one machine: the newer side against the older. */
+typedef struct {
+    const char *benchmark;
+    const char *machine;
+    PhStatus status;                    /* the worst of its families' */
+    const PhMetricComparison *deciding; /* among `metrics`; never NULL */
+    const PhMetricComparison *metrics;  /* costs first */
+    size_t metric_count;
+    const PhCommit *before, *after; /* where each side was measured; NULL if missing or a file */
+    bool accepted;                  /* a regression that accepted findings account for */
+    const char *note;               /* theirs; or NULL */
+    const PhChart *chart;           /* of the deciding metric, up to the newer side; or NULL */
+    PhEvidence evidence;
+    const char *over_budget; /* "wall-time 23.1 ms is over its budget of 20 ms"; or NULL */
+    const char *failure;     /* why --check exits 1 on its account; or NULL */
+    const char *unjudged;    /* why --check exits 2 on its account; or NULL */
+} PhComparison;
+
+/* One end of a report. */
+typedef struct {
+    const char *name;       /* as the user gave it: a revision, benchmark or file; NULL if open */
+    const PhCommit *commit; /* whose results are used; or NULL */
+    size_t distance;        /* commits back from `name`, where an ancestor stands in; else 0 */
+} PhEnd;
+
+/* The answer that every format leads with. */
+typedef struct {
+    /* Of findings in a PH_REPORT_HISTORY, else of benchmarks. */
+    size_t open;        /* regressions that are neither recovered nor accepted */
+    size_t unconfirmed; /* among the open ones */
+    size_t recovered, accepted, improvements, changed;
+    /* Of benchmarks. */
+    size_t with_status[PH_STATUS_COUNT];
+    size_t over_budget;
+    double time_change_pct; /* from the geometric mean of the benchmarks' ratios of time */
+} PhSummary;
+
+typedef enum { PH_GATE_PASSED, PH_GATE_FAILED, PH_GATE_UNJUDGED } PhGateStatus;
+
+/* What --check says. The status is the exit status. */
+typedef struct {
+    PhGateStatus status;
+    const char *reason;   /* one line; NULL if passed */
+    const char *unjudged; /* a reason for status 2 that is no one benchmark's; or NULL */
+} PhGate;
+
+typedef enum {
+    PH_REPORT_HISTORY,    /* report, report A..B: the findings lead */
+    PH_REPORT_REVISION,   /* report REV, report NAME: every benchmark with its figures */
+    PH_REPORT_COMPARISON, /* compare: the benchmarks that moved lead; it has no findings */
+} PhReportKind;
+
+typedef struct {
+    PhReportKind kind;
+    const char *title; /* "v1.4..v1.5", "HEAD against v1.0" */
+    PhEnd from, to;
+    size_t commit_count;  /* measured commits that a history covers */
+    size_t machine_count; /* with just one, its name need not be shown */
+    PhSummary summary;
+    PhGate gate;
+    PhFinding *findings; /* worst first: open, changed, accepted, recovered, improvements */
+    size_t finding_count;
+    PhComparison *benchmarks; /* worst first */
+    size_t benchmark_count;
+    const char *const *notes; /* sentences said once: a machine-wide shift, what to record next */
+    size_t note_count;
+    const char *commit_url; /* an http(s) address to which a commit's id is appended; or NULL */
+} PhReport;
+
+/* One metric of one benchmark on one machine over time. */
+typedef struct {
+    const char *machine;
+    PhChart chart;
+    const PhNumber *exact;            /* each point's value, not rounded to a double */
+    const PhFinding *const *findings; /* of the benchmark, that this metric decided */
+    size_t finding_count;
+} PhTimeline;
+
+typedef struct {
+    const char *benchmark;
+    const PhTimeline *timelines;
+    size_t timeline_count;
+    const char *const *metrics; /* every metric and figure that could be asked for */
+    size_t metric_count;
+    const char *commit_url;
+} PhHistory;
+
+typedef enum {
+    PH_CELL_TEXT,
+    PH_CELL_COMMIT, /* text that people see shortened, if it is a git id */
+    PH_CELL_COUNT,
+    PH_CELL_DATE,
+    PH_CELL_VALUE, /* a number and its unit; JSON and CSV add a `unit` beside it */
+} PhCellKind;
+
+typedef struct {
+    const char *key; /* for scripts, and with spaces for '_' the heading */
+    PhCellKind kind;
+} PhColumn;
+
+typedef struct {
+    const char *text; /* NULL for none; of a value, its unit */
+    PhNumber number;  /* a count, date or value */
+} PhCell;
+
+/* A plain table: what `list` and `ingest --dry-run` show. */
+typedef struct {
+    const char *key; /* for scripts, and the title: "benchmarks" */
+    const PhColumn *columns;
+    size_t column_count;
+    const PhCell *cells; /* row after row */
+    size_t row_count;
+} PhListing;

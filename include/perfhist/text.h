@@ -1,0 +1,33 @@
+/* Words and numbers for people, shared by every output so that all say the same. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct {
+    char text[96];
+} PhText;
+
+/* About three significant digits in a readable unit: "12.3 ms", "4.20 MiB", "1.05G", "3". */
+PhText ph_text_quantity(double value, const char *unit);
+
+/* With its sign: "+20.0%", "-3.2%", "+310%"; "from 0" for NaN. */
+PhText ph_text_change(double change_pct);
+
+/* "1 commit", "2 commits", "3 batches". */
+PhText ph_text_count(size_t count, const char *noun);
+
+/* Users' text for a terminal: control characters and invalid bytes are shown, not obeyed. */
+char *ph_text_printable(const char *text);
+
+/* The candidate that `name` is most likely a slip for; NULL if none is near. */
+const char *ph_text_nearest(const char *name, const GPtrArray *candidates);
+
+/* "; did you mean 'X'?" for the nearest candidate, or "". */
+char *ph_text_suggestion(const char *name, const GPtrArray *candidates);
+
+/* Whether `text` is at least `shortest` lower-case hexadecimal digits, and nothing else. */
+bool ph_text_is_hex(const char *text, size_t shortest);
+
+/* A git id cut to the length that people read; any other name as it is. */
+char *ph_text_short_commit(const char *id);

@@ -1,0 +1,121 @@
+#include "process.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static GPtrArray *command_line(const char *const *arguments)
+{
+    GPtrArray *argv = g_ptr_array_new();
+    g_ptr_array_add(argv, (void *)"git");
+    for (; *arguments; arguments++)
+        g_ptr_array_add(argv, (void *)*arguments);
+    g_ptr_array_add(argv, NULL);
+    return argv;
+}
+
+/* In the C locale, so that "not a git repository" can be told from other complaints. */
+static GStrv environment(void)
+{
+    return g_environ_setenv(g_get_environ(), "LC_ALL", "C", TRUE);
+}
+
+/* Reads from `input_file` if there is one, else from a pipe. */
+static PhGitProcess *start(const char *const *arguments, int input_file, GError **error)
+{
+    g_autoptr(GPtrArray) argv = command_line(arguments);
+    g_auto(GStrv) envp = environment();
+    GPid pid = 0;
+    int input = -1;
+    int output = -1;
+    if (!g_spawn_async_with_pipes_and_fds(
+            NULL, (const char *const *)argv->pdata, (const char *const *)envp,
+            G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES, NULL, NULL,
+            input_file, -1, -1, NULL, NULL, 0, &pid, input_file < 0 ? &input : NULL, &output, NULL,
+            error))
+        return NULL;
+    PhGitProcess *process = g_new(PhGitProcess, 1);
+    *process = (PhGitProcess){pid, input < 0 ? NULL : fdopen(input, "w"), fdopen(output, "r")};
+    return process;
+}
+
+PhGitProcess *ph_git_start(const char *const *arguments, GError **error)
+{
+    return start(arguments, -1, error);
+}
+
+static int reap(PhGitProcess *process)
+{
+    int status = 0;
+    waitpid(process->pid, &status, 0);
+    process->pid = 0;
+    return status;
+}
+
+void ph_git_process_free(PhGitProcess *process)
+{
+    if (process->pid) {
+        kill(process->pid, SIGTERM);
+        reap(process);
+    }
+    g_clear_pointer(&process->input, fclose);
+    g_clear_pointer(&process->output, fclose);
+    g_free(process);
+}
+
+/* Through a file, as a pipe would deadlock with a git that answers while it still reads. */
+static PhGitProcess *start_with_input(const char *const *arguments, const char *input,
+                                      GError **error)
+{
+    const int file = memfd_create("git-input", MFD_CLOEXEC);
+    const size_t length = strlen(input);
+    PhGitProcess *process = NULL;
+    if (file < 0 || pwrite(file, input, length, 0) != (ssize_t)length)
+        g_set_error(error, PH_ERROR, PH_ERROR_TOOL, "cannot feed git: %s", g_strerror(errno));
+    else
+        process = start(arguments, file, error);
+    if (file >= 0)
+        close(file);
+    return process;
+}
+
+bool ph_git_each_record(const char *const *arguments, const char *input, char separator,
+                        PhGitRecordFunc func, void *data, GError **error)
+{
+    g_autoptr(PhGitProcess) process = start_with_input(arguments, input ? input : "", error);
+    if (!process)
+        return false;
+    g_autofree char *record = NULL;
+    size_t capacity = 0;
+    ssize_t length = 0;
+    while ((length = getdelim(&record, &capacity, separator, process->output)) > 0) {
+        if (record[length - 1] == separator)
+            record[length - 1] = '\0';
+        if (!func(record, data))
+            return true;
+    }
+    return reap(process) == 0 || ph_fail(error, PH_ERROR_TOOL, "git %s failed", arguments[0]);
+}
+
+char *ph_git_output(const char *const *arguments, GError **error)
+{
+    g_autoptr(GPtrArray) argv = command_line(arguments);
+    g_auto(GStrv) envp = environment();
+    g_autofree char *output = NULL;
+    g_autofree char *complaint = NULL;
+    int status = 0;
+    if (!g_spawn_sync(NULL, (char **)argv->pdata, envp, G_SPAWN_SEARCH_PATH, NULL, NULL, &output,
+                      &complaint, &status, error))
+        return NULL;
+    if (status != 0) {
+        g_set_error(error, PH_ERROR, PH_ERROR_TOOL, "git %s: %s", arguments[0],
+                    g_strchomp(complaint));
+        return NULL;
+    }
+    if (g_str_has_suffix(output, "\n"))
+        output[strlen(output) - 1] = '\0';
+    return g_steal_pointer(&output);
+}

@@ -1,0 +1,121 @@
+/* The table of input formats, and the steps that reading any of them shares. */
+#include "reader.h"
+
+#include "perfhist/limits.h"
+
+/* Most files show their format at once; a workload's own output can put it further on. */
+#define FIRST_LOOK_BYTES ((size_t)64 * 1024)
+#define LOOK_GROWTH 16
+
+/*
+ * The first that recognises an input reads it, so the most distinctive come first. A format whose
+ * reader is not linked in is skipped.
+ */
+#define FORMATS(X)                                                                                 \
+    X(github_action_benchmark)                                                                     \
+    X(google_benchmark)                                                                            \
+    X(pytest_benchmark)                                                                            \
+    X(hyperfine)                                                                                   \
+    X(jmh)                                                                                         \
+    X(valgrind)                                                                                    \
+    X(perf_report)                                                                                 \
+    X(perf_annotate)                                                                               \
+    X(table)                                                                                       \
+    X(likwid)                                                                                      \
+    X(vtune)                                                                                       \
+    X(perf_stat)                                                                                   \
+    X(go)                                                                                          \
+    X(cargo)                                                                                       \
+    X(run_language)
+
+#define DECLARE(name) extern const PhFormat ph_format_##name __attribute__((weak));
+FORMATS(DECLARE)
+
+const PhFormat *const *ph_formats(void)
+{
+#define ROW(name) &ph_format_##name,
+    static const PhFormat *const listed[] = {FORMATS(ROW)};
+    static const PhFormat *linked[G_N_ELEMENTS(listed) + 1];
+    for (size_t i = 0, count = 0; i < G_N_ELEMENTS(listed); i++)
+        if (listed[i])
+            linked[count++] = listed[i];
+    return linked;
+}
+
+static char *format_names(void)
+{
+    GString *names = g_string_new(NULL);
+    for (const PhFormat *const *format = ph_formats(); *format; format++)
+        g_string_append_printf(names, "%s%s", names->len ? ", " : "", (*format)->name);
+    return g_string_free(names, FALSE);
+}
+
+const PhFormat *ph_format_named(const char *name, GError **error)
+{
+    for (const PhFormat *const *format = ph_formats(); *format; format++)
+        if (g_ascii_strcasecmp((*format)->name, name) == 0)
+            return *format;
+    g_autofree char *names = format_names();
+    g_set_error(error, PH_ERROR, PH_ERROR_USAGE, "no input format '%s'; the formats are %s", name,
+                names);
+    return NULL;
+}
+
+static void refuse_unknown(const PhInput *input, const char *head, GError **error)
+{
+    g_autofree char *names = format_names();
+    if (head[strspn(head, " \t\r\n")] == '\0')
+        g_set_error(error, PH_ERROR, PH_ERROR_INPUT,
+                    "%s: empty; perf stat and valgrind print to standard error unless given a file",
+                    ph_input_name(input));
+    else
+        g_set_error(error, PH_ERROR, PH_ERROR_INPUT,
+                    "%s: not in a known format; the formats are %s", ph_input_name(input), names);
+}
+
+const PhFormat *ph_format_detect(PhInput *input, GError **error)
+{
+    for (size_t length = FIRST_LOOK_BYTES;; length *= LOOK_GROWTH) {
+        const char *head = ph_input_head(input, length, error);
+        if (!head)
+            return NULL;
+        for (const PhFormat *const *format = ph_formats(); *format; format++)
+            if ((*format)->recognise(head))
+                return *format;
+        if (length >= PH_MAX_PREAMBLE_BYTES || strlen(head) < length - strlen("\xef\xbb\xbf")) {
+            refuse_unknown(input, head, error);
+            return NULL;
+        }
+    }
+}
+
+bool ph_read(const PhFormat *format, PhReading *reading, GError **error)
+{
+    const char *name = ph_input_name(reading->input);
+    g_autofree char *prefix = g_strconcat(name, ":", NULL);
+    g_autoptr(GError) failure = NULL;
+    if (format->read(reading, &failure))
+        return reading->runs > 0 ||
+               ph_fail(error, PH_ERROR_INPUT, "%s: no results, read as %s", name, format->name);
+    if (!g_str_has_prefix(failure->message, prefix))
+        g_prefix_error(&failure, "%s ", prefix);
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return false;
+}
+
+bool ph_reading_emit(PhReading *reading, const PhRun *run, GError **error)
+{
+    if (run->values->len == 0 && run->profile->len == 0)
+        return true;
+    reading->runs++;
+    return ph_run_check(run, error) && reading->on_run(run, reading->data, error);
+}
+
+void ph_reading_warn(const PhReading *reading, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    ph_warn(reading->warnings, "%s: %s", ph_input_name(reading->input), message);
+}

@@ -1,0 +1,170 @@
+/* A buffer over a file that can be looked into before it is read, so that pipes work too. */
+#include "reader.h"
+
+#include "perfhist/limits.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#define BLOCK_BYTES ((size_t)64 * 1024)
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+struct PhInput {
+    char *name;
+    FILE *file;      /* NULL once it has ended */
+    GString *buffer; /* read from the file and, from `start` on, not yet handed out */
+    size_t start;
+    size_t checked; /* bytes of the buffer that are known to be text */
+    int64_t total;  /* bytes checked so far */
+    size_t line;
+    bool line_was_ended;
+};
+
+PhInput *ph_input_new(const char *name, const void *bytes, size_t length)
+{
+    PhInput *input = g_new0(PhInput, 1);
+    input->name = g_utf8_make_valid(name, -1);
+    input->buffer = g_string_new_len(bytes, (gssize)length);
+    return input;
+}
+
+PhInput *ph_input_open(const char *path, GError **error)
+{
+    const bool standard = g_str_equal(path, "-");
+    FILE *file = standard ? stdin : fopen(path, "rbe");
+    if (!file) {
+        g_set_error(error, PH_ERROR, PH_ERROR_IO, "%s: %s", path, g_strerror(errno));
+        return NULL;
+    }
+    PhInput *input = ph_input_new(standard ? "standard input" : path, "", 0);
+    input->file = file;
+    return input;
+}
+
+static void close_file(PhInput *input)
+{
+    if (input->file && input->file != stdin)
+        fclose(input->file);
+    input->file = NULL;
+}
+
+void ph_input_free(PhInput *input)
+{
+    close_file(input);
+    g_string_free(input->buffer, TRUE);
+    g_free(input->name);
+    g_free(input);
+}
+
+const char *ph_input_name(const PhInput *input)
+{
+    return input->name;
+}
+
+size_t ph_input_line(const PhInput *input)
+{
+    return input->line;
+}
+
+bool ph_input_line_was_ended(const PhInput *input)
+{
+    return input->line_was_ended;
+}
+
+static size_t unread(const PhInput *input)
+{
+    return input->buffer->len - input->start;
+}
+
+static bool check_new_bytes(PhInput *input, GError **error)
+{
+    const char *bytes = input->buffer->str + input->checked;
+    const size_t length = input->buffer->len - input->checked;
+    if (memchr(bytes, '\0', length))
+        return ph_fail(error, PH_ERROR_INPUT,
+                       "%s: not UTF-8 text: it holds NUL bytes, as UTF-16 and binary files do; "
+                       "save it as UTF-8",
+                       input->name);
+    if (input->total == 0 && g_str_has_prefix(bytes, BYTE_ORDER_MARK))
+        input->start = strlen(BYTE_ORDER_MARK);
+    input->checked = input->buffer->len;
+    input->total += (int64_t)length;
+    return input->total <= PH_MAX_FILE_BYTES ||
+           ph_fail(error, PH_ERROR_LIMIT, "%s: over the limit of %d MiB for a file", input->name,
+                   (int)(PH_MAX_FILE_BYTES / PH_MIB));
+}
+
+/* Reads until `wanted` bytes are unread, or the file ends. */
+static bool fill(PhInput *input, size_t wanted, GError **error)
+{
+    while (check_new_bytes(input, error)) {
+        if (!input->file || unread(input) >= wanted)
+            return true;
+        g_string_erase(input->buffer, 0, (gssize)input->start);
+        input->checked -= input->start;
+        input->start = 0;
+        const size_t had = input->buffer->len;
+        g_string_set_size(input->buffer, had + BLOCK_BYTES);
+        const size_t got = fread(input->buffer->str + had, 1, BLOCK_BYTES, input->file);
+        g_string_truncate(input->buffer, had + got);
+        if (ferror(input->file))
+            return ph_fail(error, PH_ERROR_IO, "%s: %s", input->name, g_strerror(errno));
+        if (got < BLOCK_BYTES)
+            close_file(input);
+    }
+    return false;
+}
+
+const char *ph_input_head(PhInput *input, size_t length, GError **error)
+{
+    return fill(input, length, error) ? input->buffer->str + input->start : NULL;
+}
+
+const char *ph_input_document(PhInput *input, GError **error)
+{
+    const char *text = ph_input_head(input, PH_MAX_DOCUMENT_BYTES + 1, error);
+    if (text && unread(input) > PH_MAX_DOCUMENT_BYTES) {
+        g_set_error(error, PH_ERROR, PH_ERROR_LIMIT, "%s: over the limit of %d MiB for a document",
+                    input->name, (int)(PH_MAX_DOCUMENT_BYTES / PH_MIB));
+        return NULL;
+    }
+    return text;
+}
+
+/* Reads until the buffer holds the next line with its whole ending. */
+static bool find_line_end(PhInput *input, size_t *length, GError **error)
+{
+    for (*length = 0;;) {
+        *length += strcspn(input->buffer->str + input->start + *length, "\r\n");
+        if (*length > PH_MAX_LINE_BYTES)
+            return ph_fail(error, PH_ERROR_LIMIT, "%s:%zu: over the limit of %d MiB for a line",
+                           input->name, input->line + 1, (int)(PH_MAX_LINE_BYTES / PH_MIB));
+        const size_t with_ending = *length + strlen("\r\n");
+        if (!input->file || unread(input) >= with_ending)
+            return true;
+        if (!fill(input, with_ending, error))
+            return false;
+    }
+}
+
+bool ph_input_each_line(PhInput *input, PhLineFunc func, void *data, GError **error)
+{
+    size_t length = 0;
+    if (!fill(input, 1, error))
+        return false;
+    while (find_line_end(input, &length, error)) {
+        if (unread(input) == 0)
+            return true;
+        char *line = input->buffer->str + input->start;
+        input->line++;
+        input->line_was_ended = line[length] != '\0';
+        input->start += length + input->line_was_ended;
+        input->start += line[length] == '\r' && line[length + 1] == '\n';
+        line[length] = '\0';
+        if (!func(line, data, error)) {
+            g_prefix_error(error, "%s:%zu: ", input->name, input->line);
+            return false;
+        }
+    }
+    return false;
+}
