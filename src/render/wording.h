@@ -1,0 +1,96 @@
+/*
+ * The phrases that every format shares, so that all say the same. Each is plain text that lives in
+ * the arena or is static. It may hold users' text, which the format must escape.
+ */
+#pragma once
+
+#include "perfhist/arena.h"
+#include "perfhist/results.h"
+
+#define PH_ARROW "\u2192"
+
+/* What colour may add to the words. */
+typedef enum {
+    PH_TONE_PLAIN,
+    PH_TONE_QUIET,
+    PH_TONE_STRONG,
+    PH_TONE_GOOD,
+    PH_TONE_DOUBT,
+    PH_TONE_BAD,
+} PhTone;
+
+PhTone ph_report_tone(const PhReport *report);
+PhTone ph_finding_tone(const PhFinding *finding);
+PhTone ph_comparison_tone(const PhComparison *comparison);
+PhTone ph_status_tone(PhStatus status);
+
+/* Adds `part` to a list, unless it is NULL or empty. */
+void ph_list_add(GString *list, const char *separator, const char *part);
+
+/* A whole report. */
+
+/* It shows values with nothing before them to judge against, as for a lone file. */
+bool ph_report_is_unjudged(const PhReport *report);
+/* "2 open regressions (1 not yet confirmed), 1 recovered, 3 improvements", "No regressions" */
+const char *ph_say_headline(PhArena *arena, const PhReport *report);
+/* "12 benchmarks: 1 slower ..., 8 unchanged; time +3.2% overall (geometric mean)"; or "" */
+const char *ph_say_tally(PhArena *arena, const PhReport *report);
+/* "v1.4..v1.5: 40 measured commits, 3fa9c1e to 77b01d2, on 2 machines" */
+const char *ph_say_scope(PhArena *arena, const PhReport *report);
+/* "v1.5 has no results: 77b01d2, 2 commits back, stands in for it", for both ends; or NULL */
+const char *ph_say_stand_ins(PhArena *arena, const PhReport *report);
+/* The causes' advice and the figures' warnings, each once, after the report's notes. Ends in NULL.
+ */
+const char *const *ph_say_notes(PhArena *arena, const PhReport *report);
+
+/* One finding or benchmark. */
+
+/* "parse", or "parse on arm" where the report has several machines. */
+const char *ph_say_benchmark(PhArena *arena, const PhReport *report, const char *benchmark,
+                             const char *machine);
+/* "regression, not yet confirmed", "regression, recovered at 77b01d2", "improvement" */
+const char *ph_say_finding_state(PhArena *arena, const PhFinding *finding);
+/* "at 3fa9c1e", "in 0c1d2e3..3fa9c1e (4 commits)", "drifting over 0c1d2e3..3fa9c1e (90 commits)" */
+const char *ph_say_place(PhArena *arena, const PhFinding *finding);
+/* "regression, accepted", "unchanged, over budget" */
+const char *ph_say_comparison_state(PhArena *arena, const PhComparison *comparison);
+/* "3fa9c1e", "3fa9c1e (v1.4)" */
+const char *ph_say_commit(PhArena *arena, const PhCommit *commit);
+
+/* Values. */
+
+/* "12.3 ms → 14.1 ms" */
+const char *ph_say_move(PhArena *arena, double before, double after, const char *unit);
+/* "+20.0%", "from 0"; "" where a side is missing. */
+const char *ph_say_change(PhArena *arena, double before, double after, double change_pct);
+/* NaN where the side is missing. */
+double ph_side_value(const PhSide *side);
+/* The same for a judged metric, and "~" where noise could explain it. */
+const char *ph_say_metric_change(PhArena *arena, const PhMetricComparison *metric);
+/* "12.3 ms"; "-" where the side is missing. */
+const char *ph_say_centre(PhArena *arena, const PhSide *side, const char *unit);
+/* "±1.2%"; "" if unknown. */
+const char *ph_say_spread(PhArena *arena, const PhSide *side, const char *unit);
+/* "n=5": the runs on the side; "" where it is missing. */
+const char *ph_say_runs(PhArena *arena, const PhSide *side);
+/* "1.5%": the smallest change that would have shown; "" if unknown. */
+const char *ph_say_detectable(PhArena *arena, const PhMetricComparison *metric);
+/* "noise from the history around each side" */
+const char *ph_say_noise(PhNoiseSource source);
+
+/* Evidence. */
+
+/* "cache misses", "more work"; "" if unknown. */
+const char *ph_say_cause(PhCauseKind cause);
+/* "instructions 12%, cycles for each instruction 88%"; NULL with fewer than two factors. */
+const char *ph_say_factors(PhArena *arena, const PhCause *cause);
+/* "87%" */
+const char *ph_say_share(PhArena *arena, double share);
+/* "cache-misses by function", and that the counts are estimates if they are. */
+const char *ph_say_attribution(PhArena *arena, const PhAttribution *attribution);
+/* "+310%", "appeared", "vanished" */
+const char *ph_say_function_change(PhArena *arena, const PhFunctionChange *function);
+/* "matrix.c:41, 44", with the hottest changed lines; "" if the file is unknown. */
+const char *ph_say_function_place(PhArena *arena, const PhFunctionChange *function);
+/* "and 12 more commits", where only the first `shown` suspects are listed; or NULL. */
+const char *ph_say_more_suspects(PhArena *arena, const PhEvidence *evidence, size_t shown);
