@@ -20,6 +20,8 @@ typedef struct {
 
 /* Rounded half up, with its unit: "2.61", "34.4%", "n/a". */
 PhRatioText ph_ratio_format(PhRatio ratio);
+/* Times 10^decimals and cut to a whole number, as thresholds test it. Not for "n/a". */
+PhWide ph_ratio_truncate(PhRatio ratio, int decimals);
 /* Not rounded; NaN for "n/a". */
 double ph_ratio_to_double(PhRatio ratio);
 
@@ -55,6 +57,7 @@ typedef struct {
     bool has[PH_FIGURE_COUNT]; /* the run has the counters for it */
     PhRatio ratio[PH_FIGURE_COUNT];
     bool simulated;      /* from valgrind's counts, which give no IPC or verdict */
+    const char *scope;   /* of the counters used, such as ":u"; or "" */
     const char *verdict; /* NULL without cycles and instructions or a top-down breakdown */
     const char *warning; /* why the figures are doubtful, or what top-down needs; or NULL */
 } PhFigures;

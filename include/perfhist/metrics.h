@@ -4,8 +4,14 @@
 #include "perfhist/figures.h"
 #include "perfhist/run.h"
 
-/* A ratio pairs counters of one scope. `run->cpu` chooses among formulas that depend on it. */
+/*
+ * A ratio pairs counters of one scope, and simulated counts only with each other: of several such
+ * sets in a run, the fullest is used. `run->cpu` chooses among formulas that depend on it.
+ */
 PhFigures ph_metrics_figures(const PhRun *run);
 
 /* `after` against `before`; false unless both have cycles. */
 bool ph_metrics_multiples(const PhRun *before, const PhRun *after, PhMultiples *multiples);
+
+/* Misses for each 1000 instructions, also where a run lacks the accesses that the figure asks. */
+PhRatio ph_metrics_mpki(PhNumber misses, PhNumber instructions);

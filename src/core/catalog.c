@@ -8,17 +8,31 @@
 #define EVIDENCE PH_DIRECTION_EVIDENCE, NULL
 #define EXACT true
 #define NOISY false
+#define COUNTER PH_UNIT_COUNT, EVIDENCE, NOISY
+#define SIMULATED_COUNTER PH_UNIT_COUNT, EVIDENCE, EXACT
 
-/* The costs of a family stand in order of rank: the most direct one first. */
+/* perf takes any name of a cache with any name of an operation. */
+#define LOADS(cache, result)                                                                       \
+    cache "-load" result " " cache "-loads" result " " cache "-read" result " "
+#define L1D_LOADS(result)                                                                          \
+    LOADS("L1-dcache", result) LOADS("l1-d", result) LOADS("l1d", result) LOADS("L1-data", result)
+
+/*
+ * The costs of a family stand in order of rank: the most direct one first. Aliases are the names
+ * that perf, likwid and libpfm give the same event.
+ */
 static const PhKnownMetric catalog[] = {
     {PH_WALL_TIME, PH_UNIT_TIME, TIME_COST, NOISY, "wall_time walltime real_time real-time"},
     {PH_TASK_CLOCK, PH_UNIT_TIME, TIME_COST, NOISY, "task_clock cpu_time cpu-time"},
     {PH_THROUGHPUT, "ops/s", TIME_RATE, NOISY, "items_per_second"},
     {PH_BYTE_THROUGHPUT, "bytes/s", TIME_RATE, NOISY, "bytes_per_second"},
     {PH_CYCLES, PH_UNIT_COUNT, TIME_COST, NOISY,
-     "cpu-cycles cpu_cycles cpu_clk_unhalted.thread cpu_clk_unhalted.core ls_not_halted_cyc"},
+     "cpu-cycles cpu_cycles cpu_clk_unhalted.thread cpu_clk_unhalted.thread_p "
+     "cpu_clk_unhalted.core cpu_clk_unhalted.core_p ls_not_halted_cyc cpu_clk_unhalted_core "
+     "cpu_clocks_unhalted unhalted_core_cycles perf_count_hw_cpu_cycles"},
     {PH_INSTRUCTIONS, PH_UNIT_COUNT, TIME_COST, NOISY,
-     "inst_retired.any inst_retired ex_ret_instr"},
+     "inst_retired.any inst_retired.any_p inst_retired ex_ret_instr instr_retired_any "
+     "retired_instructions instructions_retired perf_count_hw_instructions"},
     {"sim-cycles", PH_UNIT_COUNT, TIME_COST, EXACT, ""},
     {"sim-instructions", PH_UNIT_COUNT, TIME_COST, EXACT, ""},
     {"sampled-task-clock", PH_UNIT_TIME, TIME_COST, NOISY, ""},
@@ -30,23 +44,74 @@ static const PhKnownMetric catalog[] = {
     {PH_ALLOCATED_BYTES, PH_UNIT_BYTES, MEMORY_COST, NOISY, ""},
     {PH_ALLOCATIONS, PH_UNIT_COUNT, MEMORY_COST, EXACT, "allocs allocs_per_iter"},
 
-    {"cache-references", PH_UNIT_COUNT, EVIDENCE, NOISY, "longest_lat_cache.reference"},
-    {"cache-misses", PH_UNIT_COUNT, EVIDENCE, NOISY, "longest_lat_cache.miss"},
-    {"branches", PH_UNIT_COUNT, EVIDENCE, NOISY,
-     "branch-instructions br_inst_retired.all_branches br_retired ex_ret_brn"},
-    {"branch-misses", PH_UNIT_COUNT, EVIDENCE, NOISY,
-     "br_misp_retired.all_branches br_mis_pred ex_ret_brn_misp"},
-    {"L1-dcache-loads", PH_UNIT_COUNT, EVIDENCE, NOISY,
-     "l1d_cache L1-dcache-load L1-dcache-read l1-d-load l1-d-loads l1-d-read l1d-load l1d-loads "
-     "l1d-read L1-data-load L1-data-loads L1-data-read"},
-    {"L1-dcache-load-misses", PH_UNIT_COUNT, EVIDENCE, NOISY,
-     "l1d_cache_refill L1-dcache-load-miss l1d-load-misses l1-d-load-misses L1-data-load-misses"},
-    {"uops_issued", PH_UNIT_COUNT, EVIDENCE, NOISY, "uops_issued.any topdown-slots-issued"},
-    {"uops_retired", PH_UNIT_COUNT, EVIDENCE, NOISY,
-     "uops_retired.retire_slots uops_retired.slots topdown-slots-retired"},
-    {"idq_uops_not_delivered", PH_UNIT_COUNT, EVIDENCE, NOISY,
-     "idq_uops_not_delivered.core idq_bubbles.core topdown-fetch-bubbles"},
-    {"recovery_cycles", PH_UNIT_COUNT, EVIDENCE, NOISY, "int_misc.recovery_cycles"},
+    {"cache-references", COUNTER, "longest_lat_cache.reference perf_count_hw_cache_references"},
+    {"cache-misses", COUNTER, "longest_lat_cache.miss perf_count_hw_cache_misses"},
+    {"branches", COUNTER,
+     "branch-instructions br_inst_retired.all_branches br_retired ex_ret_brn "
+     "br_inst_retired_all_branches retired_branch_instr perf_count_hw_branch_instructions"},
+    {"branch-misses", COUNTER,
+     "br_misp_retired.all_branches br_mis_pred ex_ret_brn_misp br_misp_retired_all_branches "
+     "retired_misp_branch_instr perf_count_hw_branch_misses"},
+    {"L1-dcache-loads", COUNTER, L1D_LOADS("") "l1d_cache"},
+    {"L1-dcache-load-misses", COUNTER, L1D_LOADS("-misses") L1D_LOADS("-miss") "l1d_cache_refill"},
+    {"L1-dcache-stores", COUNTER, ""},
+    {"L1-dcache-store-misses", COUNTER, ""},
+    {"L1-icache-loads", COUNTER, ""},
+    {"L1-icache-load-misses", COUNTER, ""},
+    {"LLC-loads", COUNTER, ""},
+    {"LLC-load-misses", COUNTER, ""},
+    {"LLC-stores", COUNTER, ""},
+    {"LLC-store-misses", COUNTER, ""},
+    {"dTLB-loads", COUNTER, ""},
+    {"dTLB-load-misses", COUNTER, ""},
+    {"iTLB-loads", COUNTER, ""},
+    {"iTLB-load-misses", COUNTER, ""},
+    {"ref-cycles", COUNTER, ""},
+    {"bus-cycles", COUNTER, ""},
+    {"stalled-cycles-frontend", COUNTER, "idle-cycles-frontend"},
+    {"stalled-cycles-backend", COUNTER, "idle-cycles-backend"},
+
+    {"sim-cache-references", SIMULATED_COUNTER, ""},
+    {"sim-cache-misses", SIMULATED_COUNTER, ""},
+    {"sim-L1-dcache-loads", SIMULATED_COUNTER, ""},
+    {"sim-L1-dcache-load-misses", SIMULATED_COUNTER, ""},
+    {"sim-branches", SIMULATED_COUNTER, ""},
+    {"sim-branch-misses", SIMULATED_COUNTER, ""},
+
+    /* Top-down on Intel up to Skylake */
+    {"uops_issued", COUNTER, "uops_issued.any uops_issued_any topdown-slots-issued"},
+    {"uops_retired", COUNTER,
+     "uops_retired.retire_slots uops_retired_retire_slots uops_retired.slots "
+     "topdown-slots-retired"},
+    {"idq_uops_not_delivered", COUNTER,
+     "idq_uops_not_delivered.core idq_uops_not_delivered_core idq_bubbles.core "
+     "topdown-fetch-bubbles"},
+    {"recovery_cycles", COUNTER, "int_misc.recovery_cycles int_misc_recovery_cycles"},
+    {"topdown-total-slots", COUNTER, ""},
+    {"topdown-recovery-bubbles", COUNTER, ""},
+    /* on Intel from Ice Lake */
+    {"slots", COUNTER, "topdown.slots"},
+    {"topdown-fe-bound", COUNTER, ""},
+    {"topdown-bad-spec", COUNTER, ""},
+    {"topdown-retiring", COUNTER, ""},
+    {"topdown-be-bound", COUNTER, ""},
+    /* on Intel's E-cores */
+    {"topdown_fe_bound.all", COUNTER, ""},
+    {"topdown_retiring.all", COUNTER, ""},
+    {"topdown_be_bound.all", COUNTER, ""},
+    /* on AMD */
+    {"de_no_dispatch_per_slot.no_ops_from_frontend", COUNTER, ""},
+    {"de_no_dispatch_per_slot.backend_stalls", COUNTER, ""},
+    {"de_no_dispatch_per_slot.smt_contention", COUNTER, ""},
+    {"de_src_op_disp.all", COUNTER, ""},
+    {"ex_ret_ops", COUNTER, ""},
+    /* on Arm */
+    {"stall_slot", COUNTER, ""},
+    {"stall_slot_frontend", COUNTER, ""},
+    {"stall_slot_backend", COUNTER, ""},
+    {"op_spec", COUNTER, ""},
+    {"op_retired", COUNTER, ""},
+    /* and as a tool printed it */
     {PH_FRONTEND_SHARE, PH_UNIT_PERCENT, EVIDENCE, NOISY, ""},
     {PH_BAD_SPECULATION_SHARE, PH_UNIT_PERCENT, EVIDENCE, NOISY, ""},
     {PH_RETIRING_SHARE, PH_UNIT_PERCENT, EVIDENCE, NOISY, ""},
@@ -55,9 +120,11 @@ static const PhKnownMetric catalog[] = {
     {"cpu-clock", PH_UNIT_TIME, EVIDENCE, NOISY, ""},
     {"user-time", PH_UNIT_TIME, EVIDENCE, NOISY, "user_time"},
     {"system-time", PH_UNIT_TIME, EVIDENCE, NOISY, "system_time"},
-    {"context-switches", PH_UNIT_COUNT, EVIDENCE, NOISY, "cs"},
-    {"cpu-migrations", PH_UNIT_COUNT, EVIDENCE, NOISY, "migrations"},
-    {"page-faults", PH_UNIT_COUNT, EVIDENCE, NOISY, "faults"},
+    {"context-switches", COUNTER, "cs"},
+    {"cpu-migrations", COUNTER, "migrations"},
+    {"page-faults", COUNTER, "faults"},
+    {"minor-faults", COUNTER, ""},
+    {"major-faults", COUNTER, ""},
 };
 
 static const char *const direction_names[] = {
