@@ -2,16 +2,229 @@
 
 #include "perfhist/error.h"
 
+#include <math.h>
+#include <stdlib.h>
+
+#define DIGITS "0123456789"
+#define MONTHS 12
+#define SECONDS_A_DAY 86400
+/* POSIX's rule: 69 is 1969 and 68 is 2068. */
+#define FIRST_YEAR_OF_TWO_DIGITS 69
+/* Spreadsheets count days from 1899-12-30. */
+#define SPREADSHEET_DAY_OF_1970 25569
+#define LONGEST_DATE 80
+
+#define TIME "(?:T|\\b)(\\d{1,2}):(\\d\\d)(?::(\\d\\d)(?:[.,]\\d+)?)?(?:\\s*([AP])\\.?M\\b\\.?)?"
+#define ZONE                                                                                       \
+    "(?:\\s*(?:Z|UTC|GMT|UT)(?![A-Z]))?(?:\\s*([+-])(\\d\\d?)(?::?(\\d\\d))?\\b(?:\\s+[A-Z]{3,4}$" \
+    ")?)?"
+
+typedef struct {
+    int year, month, day;
+    bool either_order; /* day and month may be the other way round */
+    int seconds;       /* after that day's midnight in UTC */
+} Parts;
+
+static int group_number(const GMatchInfo *match, int group)
+{
+    g_autofree char *text = g_match_info_fetch(match, group);
+    return text ? (int)strtol(text, NULL, 10) : 0;
+}
+
+static char group_letter(const GMatchInfo *match, int group)
+{
+    g_autofree char *text = g_match_info_fetch(match, group);
+    return text ? g_ascii_toupper(*text) : '\0';
+}
+
+/* Reads a time and its zone, and blanks them. git's own format has the year between the two. */
+static bool take_time(char *text, Parts *parts)
+{
+    enum { HOUR = 1, MINUTE, SECOND, HALF_DAY, YEAR, SIGN, ZONE_HOUR, ZONE_MINUTE };
+    static GRegex *regex;
+    if (!regex)
+        regex = g_regex_new(TIME "(\\s+\\d{4}(?=\\s|$))?" ZONE, G_REGEX_CASELESS | G_REGEX_RAW, 0,
+                            NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(regex, text, 0, &match))
+        return true;
+    int hour = group_number(match, HOUR);
+    const int minute = group_number(match, MINUTE);
+    const int second = group_number(match, SECOND);
+    const int offset = group_number(match, ZONE_HOUR) * 60 + group_number(match, ZONE_MINUTE);
+    const char half_day = group_letter(match, HALF_DAY);
+    if (hour > (half_day ? 12 : 23) || minute > 59 || second > 60 || offset >= 24 * 60)
+        return false;
+    if (half_day)
+        hour = hour % 12 + (half_day == 'P' ? 12 : 0);
+    const int east = group_letter(match, SIGN) == '-' ? -offset : offset;
+    parts->seconds = (hour * 60 + minute - east) * 60 + second;
+
+    g_autofree char *year = g_match_info_fetch(match, YEAR);
+    int start = 0;
+    int end = 0;
+    g_match_info_fetch_pos(match, 0, &start, &end);
+    memset(text + start, ' ', (size_t)(end - start));
+    if (year)
+        memcpy(text + start, year, strlen(year)); // NOLINT(bugprone-not-null-terminated-result)
+    return true;
+}
+
+/* From 1, in a list of names that may be cut to three letters or more; else 0. */
+static int name_number(const char *word, const char *const *names)
+{
+    for (int i = 0; names[i] && strlen(word) >= 3; i++)
+        if (g_ascii_strncasecmp(word, names[i], strlen(word)) == 0)
+            return i + 1;
+    return 0;
+}
+
+/* A date's words, less the weekday. */
+typedef struct {
+    int numbers[3];
+    size_t digits[3];
+    size_t count;
+    int named_month; /* or 0 */
+} Words;
+
+static bool add_word(Words *words, const char *word)
+{
+    static const char *const months[] = {"january",  "february", "march",  "april",     "may",
+                                         "june",     "july",     "august", "september", "october",
+                                         "november", "december", NULL};
+    static const char *const weekdays[] = {"monday", "tuesday",  "wednesday", "thursday",
+                                           "friday", "saturday", "sunday",    NULL};
+    static const char *const endings[] = {"", "st", "nd", "rd", "th", NULL};
+    const size_t digits = strspn(word, DIGITS);
+    if (digits > 0) {
+        if (digits > 4 || digits == 3 || words->count == G_N_ELEMENTS(words->numbers))
+            return false;
+        words->digits[words->count] = digits;
+        words->numbers[words->count++] = (int)strtol(word, NULL, 10);
+        return g_strv_contains(endings, word + digits);
+    }
+    if (!*word || g_str_equal(word, "at") || name_number(word, weekdays))
+        return true;
+    return !words->named_month && (words->named_month = name_number(word, months));
+}
+
+static bool split_date(const char *text, Parts *parts)
+{
+    g_autofree char *rest = g_strdup(text);
+    if (strlen(text) > LONGEST_DATE || !take_time(rest, parts))
+        return false;
+    Words words = {.count = 0};
+    g_auto(GStrv) pieces = g_strsplit_set(rest, " ,./-", -1);
+    for (char **piece = pieces; *piece; piece++)
+        if (!add_word(&words, *piece))
+            return false;
+    if (words.count != (words.named_month ? 2 : 3))
+        return false;
+
+    const size_t last = words.count - 1;
+    const bool year_first = words.digits[0] == 4;
+    parts->year = words.numbers[year_first ? 0 : last];
+    parts->day = words.numbers[year_first ? last : 0];
+    parts->month = words.named_month ? words.named_month : words.numbers[1];
+    /* Those who write dots put the day first. */
+    parts->either_order = !year_first && !words.named_month && !strchr(rest, '.');
+    if (year_first || words.digits[last] == 4)
+        return true;
+    parts->year += parts->year < FIRST_YEAR_OF_TWO_DIGITS ? 2000 : 1900;
+    /* 24-01-31 may just as well start with its year. */
+    return words.digits[last] == 2 && (words.named_month || !strchr(rest, '-'));
+}
+
+static PhDateOrder order_shown(const Parts *parts)
+{
+    if (!parts->either_order || (parts->day > MONTHS) == (parts->month > MONTHS))
+        return PH_DATE_ORDER_UNKNOWN;
+    return parts->day > MONTHS ? PH_DATE_DAY_FIRST : PH_DATE_MONTH_FIRST;
+}
+
+PhDateOrder ph_date_order(const char *text)
+{
+    Parts parts = {0};
+    const bool starts_with_year = strspn(text, DIGITS) >= 4;
+    return !starts_with_year && split_date(text, &parts) ? order_shown(&parts)
+                                                         : PH_DATE_ORDER_UNKNOWN;
+}
+
+static bool take_unix_time(GDateTime *time, int64_t *date)
+{
+    if (!time)
+        return false;
+    *date = g_date_time_to_unix(time);
+    g_date_time_unref(time);
+    return true;
+}
+
+/* A bare number says by its length what it counts. */
+static bool parse_count(const char *text, int64_t *date)
+{
+    text += *text == '@';
+    const size_t digits = strspn(text, DIGITS);
+    const char *fraction = text + digits + (text[digits] == '.');
+    if (fraction[strspn(fraction, DIGITS)] != '\0')
+        return false;
+    const double count = g_ascii_strtod(text, NULL);
+    if (digits == 5 && count >= SPREADSHEET_DAY_OF_1970)
+        *date = llround((count - SPREADSHEET_DAY_OF_1970) * SECONDS_A_DAY);
+    else if (digits == 9 || digits == 10)
+        *date = (int64_t)count;
+    else if (digits == 13)
+        *date = (int64_t)(count / 1000);
+    else
+        return false;
+    return true;
+}
+
+static bool parse_iso8601(const char *text, int64_t *date)
+{
+    static GTimeZone *utc;
+    if (!utc)
+        utc = g_time_zone_new_utc();
+    if (take_unix_time(g_date_time_new_from_iso8601(text, utc), date))
+        return true;
+    /* GLib wants a time. Seven digits would be a year and its day, which nobody means. */
+    g_autofree char *midnight = g_strconcat(text, "T00:00:00", NULL);
+    return strlen(text) > strlen("2024031") &&
+           take_unix_time(g_date_time_new_from_iso8601(midnight, utc), date);
+}
+
+bool ph_date_parse_in_order(const char *text, PhDateOrder *order, int64_t *date, GError **error)
+{
+    if (parse_count(text, date) || parse_iso8601(text, date))
+        return true;
+    Parts parts = {0};
+    if (split_date(text, &parts)) {
+        PhDateOrder used = order_shown(&parts);
+        *order |= used;
+        if (!used && parts.either_order && parts.day != parts.month && parts.day <= MONTHS) {
+            used = *order;
+            if (used != PH_DATE_DAY_FIRST && used != PH_DATE_MONTH_FIRST)
+                return ph_fail(error, PH_ERROR_INPUT,
+                               "the date '%s' is ambiguous, as the day or the month may be first; "
+                               "write %04d-%02d-%02d or %04d-%02d-%02d",
+                               text, parts.year, parts.month, parts.day, parts.year, parts.day,
+                               parts.month);
+        }
+        const bool swap = used == PH_DATE_MONTH_FIRST;
+        if (take_unix_time(g_date_time_new_utc(parts.year, swap ? parts.day : parts.month,
+                                               swap ? parts.month : parts.day, 0, 0, 0),
+                           date)) {
+            *date += parts.seconds;
+            return true;
+        }
+    }
+    return ph_fail(error, PH_ERROR_INPUT,
+                   "'%.80s' is not a date such as 2024-01-31 or 2024-01-31T23:59:00+01:00", text);
+}
+
 bool ph_date_parse(const char *text, int64_t *date, GError **error)
 {
-    g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
-    g_autofree char *midnight = g_strconcat(text, "T00:00:00", NULL);
-    g_autoptr(GDateTime) time =
-        g_date_time_new_from_iso8601(strchr(text, ':') ? text : midnight, utc);
-    if (!time)
-        return ph_fail(error, PH_ERROR_INPUT, "'%s' is not a date such as 2024-01-31", text);
-    *date = g_date_time_to_unix(time);
-    return true;
+    PhDateOrder order = PH_DATE_ORDER_UNKNOWN;
+    return ph_date_parse_in_order(text, &order, date, error);
 }
 
 PhDateText ph_date_format(int64_t date)

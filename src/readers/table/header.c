@@ -1,0 +1,241 @@
+#include "header.h"
+
+#include "csv.h"
+#include "perfhist/catalog.h"
+#include "perfhist/limits.h"
+#include "perfhist/number.h"
+
+#define DELIMITERS ",;\t|"
+/* A title, notes and empty rows may stand above the header. */
+#define LINES_SEARCHED 50
+#define MOST_COLUMNS (PH_MAX_RUN_VALUES + PH_COLUMN_COUNT)
+
+/* The documented title, then others that mean the same. */
+static const char *const column_titles[PH_COLUMN_COUNT][8] = {
+    [PH_COLUMN_COMMIT] = {"commit", "commit-id", "commit-hash", "commit-sha", "sha", "revision"},
+    [PH_COLUMN_MACHINE] = {"machine"},
+    [PH_COLUMN_BENCHMARK] = {"benchmark", "benchmark-name", "bench"},
+    [PH_COLUMN_RUN] = {"run", "run-id"},
+    [PH_COLUMN_BATCH] = {"batch"},
+    [PH_COLUMN_BRANCH] = {"branch"},
+    [PH_COLUMN_SUBJECT] = {"subject"},
+    [PH_COLUMN_CPU] = {"cpu"},
+    [PH_COLUMN_EXCLUDED] = {"excluded"},
+    [PH_COLUMN_DATE] = {"date", "commit-date", "timestamp", "datetime"},
+    [PH_COLUMN_REPEATS] = {"repeats"},
+    [PH_COLUMN_METRIC] = {"metric", "metric-name"},
+    [PH_COLUMN_VALUE] = {"value"},
+    [PH_COLUMN_UNIT] = {"unit", "units"},
+    [PH_COLUMN_DIRECTION] = {"direction"},
+    [PH_COLUMN_SETUP] = {"setup"},
+    [PH_COLUMN_RUNNING] = {"running"},
+    [PH_COLUMN_DEVIATION] = {"deviation"},
+};
+
+/* "Wall Time" and "wall_time" are "wall-time". */
+static char *fold(const char *name)
+{
+    return g_strdelimit(g_ascii_strdown(name, -1), " _\r\n", '-');
+}
+
+/* Cuts a unit off "name (ms)" or "name [ms]". Returns it, or "". */
+static const char *cut_bracketed_unit(char *title)
+{
+    const bool round = g_str_has_suffix(title, ")");
+    char *open = round || g_str_has_suffix(title, "]") ? strrchr(title, round ? '(' : '[') : NULL;
+    if (!open || open == title)
+        return "";
+    open[strlen(open) - 1] = '\0';
+    *open = '\0';
+    g_strchomp(title);
+    return g_strstrip(open + 1);
+}
+
+/* Cuts a time or size off "name_ms". Returns it, or "". */
+static const char *cut_suffixed_unit(char *title)
+{
+    /* Not every unit: "latency_min" is seldom in minutes. */
+    static const char *const units[] = {"ns", "us",  "ms", "s",   "sec", "seconds", "bytes",
+                                        "kb", "kib", "mb", "mib", "gb",  "gib",     NULL};
+    g_autofree char *folded = fold(title);
+    const char *dash = strrchr(folded, '-');
+    if (!dash || dash == folded || !g_strv_contains(units, dash + 1) || strstr(folded, "-per-"))
+        return "";
+    title[dash - folded] = '\0';
+    return title + (dash - folded) + 1;
+}
+
+static const PhKnownMetric *known_metric(const char *name)
+{
+    g_autofree char *folded = fold(name);
+    return ph_catalog_find(folded);
+}
+
+/* Splits a title into a name and a unit. */
+static PhValueColumn parse_title(const char *title, size_t position)
+{
+    char *name = g_strdup(title);
+    char *unit = g_strdup(cut_bracketed_unit(name));
+    if (!*unit && !known_metric(name)) {
+        g_free(unit);
+        unit = g_strdup(cut_suffixed_unit(name));
+    }
+    const PhKnownMetric *known = known_metric(name);
+    if (known) {
+        g_free(name);
+        name = g_strdup(known->name);
+    }
+    return (PhValueColumn){position, name, unit};
+}
+
+static void clear_value_column(void *data)
+{
+    const PhValueColumn *column = data;
+    g_free(column->metric);
+    g_free(column->unit);
+}
+
+/* PH_COLUMN_COUNT if it is none of them. */
+static PhColumn column_titled(const char *title)
+{
+    g_autofree char *name = g_strdup(title);
+    const bool bracketed = *cut_bracketed_unit(name);
+    g_autofree char *folded = fold(name);
+    if (g_str_has_prefix(folded, "value-") && *cut_suffixed_unit(folded))
+        return PH_COLUMN_VALUE;
+    for (PhColumn column = 0; column < PH_COLUMN_COUNT; column++)
+        if (g_strv_contains(column_titles[column], folded) &&
+            (!bracketed || column == PH_COLUMN_VALUE || column == PH_COLUMN_DATE))
+            return column;
+    return PH_COLUMN_COUNT;
+}
+
+/* How much a record looks like a header: by its known titles, then by its size; 0 for not. */
+static size_t likeness(const PhCsv *csv)
+{
+    bool has[PH_COLUMN_COUNT + 1] = {false};
+    size_t known = 0;
+    size_t titles = 0;
+    for (size_t i = 0; i < MIN(csv->count, MOST_COLUMNS); i++) {
+        PhNumber number;
+        if (!*csv->cells[i])
+            continue;
+        if (ph_number_parse(csv->cells[i], &number))
+            return 0;
+        const PhColumn column = column_titled(csv->cells[i]);
+        known += column != PH_COLUMN_COUNT && !has[column];
+        has[column] = true;
+        titles++;
+    }
+    /* One that lacks `benchmark` still counts, so that the message can say so. */
+    const bool plausible = has[PH_COLUMN_BENCHMARK] || has[PH_COLUMN_COMMIT] ||
+                           (has[PH_COLUMN_METRIC] && has[PH_COLUMN_VALUE] && titles == 3);
+    return plausible && titles >= 2 ? known * MOST_COLUMNS + titles : 0;
+}
+
+static PhHeader *header_new(const PhCsv *csv, size_t line)
+{
+    PhHeader *header = g_new0(PhHeader, 1);
+    header->line = line;
+    header->delimiter = csv->delimiter;
+    header->width = ph_csv_width(csv);
+    header->titles = g_new0(char *, header->width + 1);
+    for (size_t i = 0; i < header->width; i++)
+        header->titles[i] = g_strdup(csv->cells[i]);
+    header->values = g_array_new(FALSE, FALSE, sizeof(PhValueColumn));
+    g_array_set_clear_func(header->values, clear_value_column);
+    header->ignored = g_ptr_array_new();
+    return header;
+}
+
+void ph_header_free(PhHeader *header)
+{
+    g_strfreev(header->titles);
+    g_array_unref(header->values);
+    g_ptr_array_unref(header->ignored);
+    g_free(header);
+}
+
+PhHeader *ph_header_find(const char *head)
+{
+    PhHeader *best = NULL;
+    size_t best_likeness = 0;
+    for (size_t line = 1; line <= LINES_SEARCHED && *head; line++) {
+        const size_t length = strcspn(head, "\r\n");
+        for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {
+            if (length > PH_MAX_LINE_BYTES || !memchr(head, *delimiter, length))
+                continue;
+            g_autofree char *text = g_strndup(head, length);
+            g_autoptr(PhCsv) csv = ph_csv_new(*delimiter);
+            /* Scripts mark a header as a comment, for gnuplot and NumPy. */
+            char *titles = text + (*text == '#');
+            const size_t found = ph_csv_add_line(csv, titles, "", NULL) ? likeness(csv) : 0;
+            if (found > best_likeness) {
+                g_clear_pointer(&best, ph_header_free);
+                best = header_new(csv, line);
+                best_likeness = found;
+            }
+        }
+        head += length;
+        head += g_str_has_prefix(head, "\r\n") ? 2 : *head != '\0';
+    }
+    return best;
+}
+
+bool ph_header_is_wide(const PhHeader *header)
+{
+    return header->position[PH_COLUMN_METRIC] == PH_NO_COLUMN;
+}
+
+static bool place_columns(PhHeader *header, GError **error)
+{
+    for (PhColumn column = 0; column < PH_COLUMN_COUNT; column++)
+        header->position[column] = PH_NO_COLUMN;
+    for (size_t i = 0; i < header->width; i++) {
+        const PhColumn column = column_titled(header->titles[i]);
+        if (column == PH_COLUMN_COUNT)
+            continue;
+        if (header->position[column] != PH_NO_COLUMN)
+            return ph_fail(error, PH_ERROR_INPUT,
+                           "columns %zu and %zu are both the %s; remove or rename one",
+                           header->position[column] + 1, i + 1, column_titles[column][0]);
+        header->position[column] = i;
+    }
+    return true;
+}
+
+static bool require(const PhHeader *header, PhColumn column, GError **error)
+{
+    return header->position[column] != PH_NO_COLUMN ||
+           ph_fail(error, PH_ERROR_INPUT,
+                   "the header has no '%s' column; a table needs benchmark, metric and value, or "
+                   "benchmark and a column for each metric",
+                   column_titles[column][0]);
+}
+
+bool ph_header_interpret(PhHeader *header, GError **error)
+{
+    if (header->width > MOST_COLUMNS)
+        return ph_fail(error, PH_ERROR_LIMIT, "the header is over the limit of %d metrics",
+                       PH_MAX_RUN_VALUES);
+    if (!place_columns(header, error) || !require(header, PH_COLUMN_BENCHMARK, error))
+        return false;
+    const bool wide = ph_header_is_wide(header);
+    for (size_t i = 0; i < header->width; i++) {
+        const bool unknown =
+            *header->titles[i] && column_titled(header->titles[i]) == PH_COLUMN_COUNT;
+        if (wide ? unknown : i == header->position[PH_COLUMN_VALUE]) {
+            PhValueColumn column = parse_title(header->titles[i], i);
+            if (!wide)
+                g_clear_pointer(&column.metric, g_free);
+            g_array_append_val(header->values, column);
+        } else if (unknown) {
+            g_ptr_array_add(header->ignored, header->titles[i]);
+        }
+    }
+    if (!wide)
+        return require(header, PH_COLUMN_VALUE, error);
+    if (header->position[PH_COLUMN_VALUE] != PH_NO_COLUMN || header->values->len == 0)
+        return require(header, PH_COLUMN_METRIC, error);
+    return true;
+}

@@ -1,0 +1,59 @@
+/* Finds a table's header, and says what each column holds. */
+#pragma once
+
+#include "perfhist/error.h"
+
+typedef enum {
+    /* Rows that agree in these belong together. */
+    PH_COLUMN_COMMIT,
+    PH_COLUMN_MACHINE,
+    PH_COLUMN_BENCHMARK,
+    PH_COLUMN_RUN,
+    PH_COLUMN_BATCH,
+    PH_COLUMN_BRANCH,
+    /* A run takes these from its first row. */
+    PH_COLUMN_SUBJECT,
+    PH_COLUMN_CPU,
+    PH_COLUMN_EXCLUDED,
+    PH_COLUMN_DATE,
+    PH_COLUMN_REPEATS,
+    /* These describe one value. */
+    PH_COLUMN_METRIC,
+    PH_COLUMN_VALUE,
+    PH_COLUMN_UNIT,
+    PH_COLUMN_DIRECTION,
+    PH_COLUMN_SETUP,
+    PH_COLUMN_RUNNING,
+    PH_COLUMN_DEVIATION,
+    PH_COLUMN_COUNT,
+} PhColumn;
+
+#define PH_NO_COLUMN SIZE_MAX
+
+/* A column of numbers: `value`, or in a wide table one for each metric. */
+typedef struct {
+    size_t position;
+    char *metric; /* NULL for `value` */
+    char *unit;   /* as in "wall-time (ms)"; or "" */
+} PhValueColumn;
+
+typedef struct {
+    size_t line; /* from 1 */
+    char delimiter;
+    GStrv titles;
+    size_t width;                     /* of `titles` */
+    size_t position[PH_COLUMN_COUNT]; /* or PH_NO_COLUMN */
+    GArray *values;                   /* PhValueColumn */
+    GPtrArray *ignored;               /* the titles that mean nothing in a table with `metric` */
+} PhHeader;
+
+/* The line near the start of `head` that looks most like a header; NULL if none does. */
+PhHeader *ph_header_find(const char *head);
+void ph_header_free(PhHeader *header);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PhHeader, ph_header_free)
+
+/* Fills in the columns from the titles. Refuses a header that lacks one or has one twice. */
+bool ph_header_interpret(PhHeader *header, GError **error);
+
+/* Whether it has a column for each metric and a run on each row. */
+bool ph_header_is_wide(const PhHeader *header);

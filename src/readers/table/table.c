@@ -1,0 +1,353 @@
+/*
+ * The table format: CSV or its kin, with a row for each value or a column for each metric. The
+ * start of the table is read twice: first to learn how it writes numbers and dates.
+ */
+#include "../reader.h"
+#include "csv.h"
+#include "gather.h"
+#include "kinds.h"
+#include "notation.h"
+#include "perfhist/limits.h"
+#include "perfhist/text.h"
+#include "perfhist/unit.h"
+
+#define SURVEYED_BYTES PH_MIB
+#define WAITING_BYTES (80 * PH_MIB)
+
+typedef struct Table Table;
+typedef bool (*RecordFunc)(Table *table, GError **error);
+
+/* What the survey found in a column of values. */
+typedef struct {
+    bool numbers;
+    bool text;
+} Contents;
+
+struct Table {
+    PhReading *reading;
+    const PhHeader *header;
+    PhKinds *kinds;
+    PhGatherer *gatherer;
+    PhNotation notation;
+    Contents *contents; /* for each of header->values */
+
+    /* The pass under way. */
+    PhInput *input;
+    PhCsv *csv;
+    RecordFunc on_record;
+    GError *failure; /* in the record that starts at row.line */
+
+    PhRow row;
+    GString *date_cell; /* that row.date was read from */
+    size_t missing;     /* values that a row does not give */
+    size_t first_missing_line;
+    bool rows_are_ragged;
+    bool commit_seen;
+    size_t first_commitless_line;
+};
+
+static const char *cell_at(const Table *table, size_t position)
+{
+    return position < table->csv->count ? table->csv->cells[position] : "";
+}
+
+static const char *cell(const Table *table, PhColumn column)
+{
+    return cell_at(table, table->header->position[column]);
+}
+
+static const PhValueColumn *value_column(const Table *table, size_t index)
+{
+    return &g_array_index(table->header->values, PhValueColumn, index);
+}
+
+/* An empty row, a comment, or the header again, as where files were joined. */
+static bool holds_no_data(const Table *table)
+{
+    const size_t width = ph_csv_width(table->csv);
+    if (width == 0 || (width == 1 && *cell_at(table, 0) == '#'))
+        return true;
+    for (size_t i = width; i-- > 0;) {
+        const char *text = cell_at(table, i);
+        text += i == 0 && g_str_has_prefix(text, "\ufeff") ? strlen("\ufeff") : 0;
+        if (width != table->header->width || strcmp(text, table->header->titles[i]) != 0)
+            return false;
+    }
+    return true;
+}
+
+static bool on_line(char *line, void *data, GError **error)
+{
+    Table *table = data;
+    const size_t number = ph_input_line(table->input);
+    if (number <= table->header->line)
+        return true;
+    if (!table->csv->in_quotes)
+        table->row.line = number;
+    if (ph_csv_add_line(table->csv, line, "\n", &table->failure) &&
+        (table->csv->in_quotes || holds_no_data(table) || table->on_record(table, &table->failure)))
+        return true;
+    return ph_fail(error, PH_ERROR_INPUT, "%s", table->failure->message);
+}
+
+static bool each_record(Table *table, PhInput *input, RecordFunc on_record, GError **error)
+{
+    g_autoptr(PhCsv) csv = ph_csv_new(table->header->delimiter);
+    table->input = input;
+    table->csv = csv;
+    table->on_record = on_record;
+    if (!ph_input_each_line(input, on_line, table, error))
+        return false;
+    return !csv->in_quotes ||
+           ph_fail(&table->failure, PH_ERROR_INPUT, "a quote that opens here is never closed");
+}
+
+static bool survey_record(Table *table, G_GNUC_UNUSED GError **error)
+{
+    for (size_t i = 0; i < table->header->values->len; i++) {
+        const char *text = cell_at(table, value_column(table, i)->position);
+        if (ph_cell_is_missing(text))
+            continue;
+        *(ph_cell_survey(&table->notation, text) ? &table->contents[i].numbers
+                                                 : &table->contents[i].text) = true;
+    }
+    const char *date = cell(table, PH_COLUMN_DATE);
+    if (strcmp(date, table->date_cell->str) != 0) {
+        g_string_assign(table->date_cell, date);
+        table->notation.date_order |= ph_date_order(date);
+    }
+    return true;
+}
+
+/* Faults are left for the real pass to report. */
+static void survey(Table *table, const char *head)
+{
+    size_t length = strlen(head);
+    const bool may_be_cut = length >= SURVEYED_BYTES;
+    while (may_be_cut && length > 0 && !strchr("\r\n", head[length - 1]))
+        length--;
+    g_autoptr(PhInput) input = ph_input_new("", head, length);
+    each_record(table, input, survey_record, NULL);
+    g_clear_error(&table->failure);
+    g_string_truncate(table->date_cell, 0);
+}
+
+/* A wide table may have a column of notes. */
+static bool is_text_column(const Table *table, size_t index)
+{
+    const char *metric = value_column(table, index)->metric;
+    return table->contents[index].text && !table->contents[index].numbers && metric &&
+           !ph_catalog_find(metric);
+}
+
+static bool check_width(const Table *table, GError **error)
+{
+    const PhHeader *header = table->header;
+    const size_t count = table->csv->count;
+    if (count > header->width && ph_csv_width(table->csv) > header->width)
+        return ph_fail(error, PH_ERROR_INPUT,
+                       "the row has %zu cells and the header %zu; put quotes around a cell that "
+                       "holds the delimiter",
+                       ph_csv_width(table->csv), header->width);
+    if (count >= header->width)
+        return true;
+    /* Scripts leave out a last cell that would be empty, as the unit of a count is. */
+    const bool ended = ph_input_line_was_ended(table->input);
+    if (count > value_column(table, header->values->len - 1)->position &&
+        (ended || table->rows_are_ragged))
+        return true;
+    return ph_fail(error, PH_ERROR_INPUT, "the row has %s and the header %zu%s",
+                   ph_text_count(count, "cell").text, header->width,
+                   ended ? "" : "; the file seems to be cut short");
+}
+
+/* A cell that may be empty, and else is a plain number from 0 to `most`. */
+static bool read_figure(Table *table, PhColumn column, double most, double *figure, GError **error)
+{
+    const char *text = cell(table, column);
+    if (ph_cell_is_missing(text))
+        return true;
+    PhNumber number;
+    const char *unit = NULL;
+    if (!ph_cell_number(&table->notation, text, &number, &unit, error))
+        return false;
+    *figure = ph_number_to_double(number);
+    return (!*unit && *figure >= 0 && *figure <= most) ||
+           ph_fail(error, PH_ERROR_INPUT, "'%.80s' is out of range for the column '%s'", text,
+                   table->header->titles[table->header->position[column]]);
+}
+
+static bool read_date(Table *table, GError **error)
+{
+    const char *text = cell(table, PH_COLUMN_DATE);
+    if (strcmp(text, table->date_cell->str) == 0)
+        return true;
+    g_string_assign(table->date_cell, text);
+    table->row.date = PH_NO_DATE;
+    return ph_cell_is_missing(text) ||
+           ph_date_parse_in_order(text, &table->notation.date_order, &table->row.date, error);
+}
+
+static bool read_row(Table *table, GError **error)
+{
+    PhRow *row = &table->row;
+    for (PhColumn column = 0; column < PH_RUN_TEXTS; column++)
+        row->text[column] = cell(table, column);
+    if (!*row->text[PH_COLUMN_BENCHMARK])
+        return ph_fail(error, PH_ERROR_INPUT, "the row names no benchmark");
+    if (*row->text[PH_COLUMN_COMMIT])
+        table->commit_seen = true;
+    else if (!table->first_commitless_line)
+        table->first_commitless_line = row->line;
+    double repeats = 1;
+    if (!read_figure(table, PH_COLUMN_REPEATS, G_MAXUINT, &repeats, error))
+        return false;
+    row->repeats = (unsigned)repeats;
+    return read_date(table, error);
+}
+
+/* A unit may stand in the value, in the unit column and in the header, but all must agree. */
+static bool merge_unit(const char **unit, const char *other, GError **error)
+{
+    if (!**unit)
+        *unit = other;
+    if (!*other || strcmp(*unit, other) == 0)
+        return true;
+    double factors[2];
+    g_autofree char *first = ph_unit_normalise(*unit, &factors[0]);
+    g_autofree char *second = ph_unit_normalise(other, &factors[1]);
+    return (g_str_equal(first, second) && factors[0] == factors[1]) ||
+           ph_fail(error, PH_ERROR_INPUT, "the value has two units, '%.80s' and '%.80s'", *unit,
+                   other);
+}
+
+static bool read_value(Table *table, const PhValueColumn *column, GError **error)
+{
+    PhKindCells cells = {
+        .metric = column->metric ? column->metric : cell(table, PH_COLUMN_METRIC),
+        .direction = cell(table, PH_COLUMN_DIRECTION),
+        .setup = cell(table, PH_COLUMN_SETUP),
+    };
+    PhNumber number;
+    if (!ph_cell_number(&table->notation, cell_at(table, column->position), &number, &cells.unit,
+                        error) ||
+        !merge_unit(&cells.unit, cell(table, PH_COLUMN_UNIT), error) ||
+        !merge_unit(&cells.unit, column->unit, error))
+        return false;
+    const PhKind *kind = ph_kinds_find(table->kinds, &cells, error);
+    if (!kind)
+        return false;
+    PhValue value = kind->value;
+    if (!read_figure(table, PH_COLUMN_RUNNING, 1, &value.running, error) ||
+        !read_figure(table, PH_COLUMN_DEVIATION, G_MAXDOUBLE, &value.deviation, error))
+        return false;
+    value.number = ph_number_scale(number, kind->factor);
+    value.deviation *= kind->factor;
+    return ph_gatherer_add(table->gatherer, &table->row, &value, error);
+}
+
+static bool read_record(Table *table, GError **error)
+{
+    if (!check_width(table, error) || !read_row(table, error))
+        return false;
+    table->rows_are_ragged |= table->csv->count < table->header->width;
+    for (size_t i = 0; i < table->header->values->len; i++) {
+        const PhValueColumn *column = value_column(table, i);
+        const char *text = cell_at(table, column->position);
+        if (is_text_column(table, i))
+            continue;
+        if (!ph_cell_is_missing(text)) {
+            if (!read_value(table, column, error))
+                return false;
+        } else if ((*text || !column->metric) && table->missing++ == 0) {
+            table->first_missing_line = table->row.line;
+        }
+    }
+    return true;
+}
+
+static void warn_of_omissions(const Table *table)
+{
+    const PhHeader *header = table->header;
+    for (guint i = 0; i < header->ignored->len; i++)
+        ph_reading_warn(table->reading,
+                        "the column '%.80s' is not stored; if it tells results apart, make it "
+                        "part of the benchmark's name",
+                        (const char *)header->ignored->pdata[i]);
+    for (size_t i = 0; i < header->values->len; i++)
+        if (is_text_column(table, i))
+            ph_reading_warn(table->reading, "the column '%.80s' holds no numbers and is not stored",
+                            header->titles[value_column(table, i)->position]);
+    if (table->missing)
+        ph_reading_warn(table->reading, "%s missing and not stored, the first on line %zu",
+                        ph_text_count(table->missing, "value").text, table->first_missing_line);
+    if (table->commit_seen && table->first_commitless_line)
+        ph_reading_warn(table->reading,
+                        "line %zu has an empty commit cell, which stands for --commit or HEAD and "
+                        "not for the row above; fill in every row",
+                        table->first_commitless_line);
+}
+
+static bool read_rows(Table *table, const char *head, GError **error)
+{
+    survey(table, head);
+    g_autoptr(GError) unreadable = NULL;
+    if (each_record(table, table->reading->input, read_record, &unreadable) &&
+        ph_gatherer_finish(table->gatherer, &table->failure)) {
+        warn_of_omissions(table);
+        return true;
+    }
+    if (!table->failure) {
+        g_propagate_error(error, g_steal_pointer(&unreadable));
+        return false;
+    }
+    /* The line at fault may lie before the one last read. */
+    const size_t refused = ph_gatherer_refused_line(table->gatherer);
+    g_propagate_prefixed_error(error, table->failure, "%s:%zu: ", ph_input_name(table->input),
+                               refused ? refused : table->row.line);
+    return false;
+}
+
+static bool read_table(PhReading *reading, GError **error)
+{
+    const char *head = ph_input_head(reading->input, SURVEYED_BYTES, error);
+    if (!head)
+        return false;
+    g_autoptr(PhHeader) header = ph_header_find(head);
+    if (!header)
+        return ph_fail(error, PH_ERROR_INPUT, "no header such as benchmark,metric,value");
+    if (!ph_header_interpret(header, error)) {
+        g_prefix_error(error, "%s:%zu: ", ph_input_name(reading->input), header->line);
+        return false;
+    }
+    g_autoptr(PhKinds) kinds = ph_kinds_new();
+    g_autoptr(PhGatherer) gatherer =
+        ph_gatherer_new(reading, ph_header_is_wide(header), WAITING_BYTES);
+    g_autoptr(GString) date_cell = g_string_new(NULL);
+    g_autofree Contents *contents = g_new0(Contents, header->values->len);
+    Table table = {
+        .reading = reading,
+        .header = header,
+        .kinds = kinds,
+        .gatherer = gatherer,
+        /* Spreadsheets use semicolons where the comma marks decimals. */
+        .notation.point_is_usual = header->delimiter != ';',
+        .contents = contents,
+        .row.date = PH_NO_DATE,
+        .date_cell = date_cell,
+    };
+    return read_rows(&table, head, error);
+}
+
+static bool recognise_table(const char *head)
+{
+    g_autoptr(PhHeader) header = ph_header_find(head);
+    return header != NULL;
+}
+
+const PhFormat ph_format_table = {
+    .name = "table",
+    .summary = "CSV with benchmark, metric and value columns, or a column for each metric",
+    .recognise = recognise_table,
+    .read = read_table,
+};
