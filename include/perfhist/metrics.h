@@ -13,5 +13,6 @@ PhFigures ph_metrics_figures(const PhRun *run);
 /* `after` against `before`; false unless both have cycles. */
 bool ph_metrics_multiples(const PhRun *before, const PhRun *after, PhMultiples *multiples);
 
-/* Misses for each 1000 instructions, also where a run lacks the accesses that the figure asks. */
+/* Two of the figures, for counts that the caller has paired. */
+PhRatio ph_metrics_ipc(PhNumber instructions, PhNumber cycles);
 PhRatio ph_metrics_mpki(PhNumber misses, PhNumber instructions);

@@ -32,6 +32,11 @@ static PhRatio quotient(int times, PhNumber above, PhNumber below, int decimals,
     return (PhRatio){times * integers[0], integers[1], decimals, unit};
 }
 
+PhRatio ph_metrics_ipc(PhNumber instructions, PhNumber cycles)
+{
+    return quotient(1, instructions, cycles, 2, "");
+}
+
 PhRatio ph_metrics_mpki(PhNumber misses, PhNumber instructions)
 {
     return quotient(1000, misses, instructions, 1, "");
@@ -47,7 +52,7 @@ static void add_ratios(const PhCounterSet *set, PhFigures *figures)
 {
     const PhNumber *count = set->number;
     if (set->has[CYCLES] && set->has[INSTRUCTIONS] && !set->simulated) {
-        set_figure(figures, PH_FIGURE_IPC, quotient(1, count[INSTRUCTIONS], count[CYCLES], 2, ""));
+        set_figure(figures, PH_FIGURE_IPC, ph_metrics_ipc(count[INSTRUCTIONS], count[CYCLES]));
         set_figure(figures, PH_FIGURE_CPI, quotient(1, count[CYCLES], count[INSTRUCTIONS], 2, ""));
     }
     for (size_t i = 0; i < G_N_ELEMENTS(miss_figures); i++) {

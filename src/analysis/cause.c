@@ -1,0 +1,481 @@
+/* Puts a diagnosis into words: clauses joined by semicolons, the change itself first. */
+#include "cause.h"
+
+#include "diagnosis.h"
+#include "perfhist/metrics.h"
+#include "perfhist/text.h"
+#include "perfhist/unit.h"
+
+#include <math.h>
+
+/* A factor with this share of the change, either way, is worth a clause of its own. */
+#define NOTABLE_SHARE 0.25
+/* A smaller change than this, and not a notable share of the whole, is called "the same". */
+#define SAME_WITHIN 0.01
+/* Evidence that is only suggestive, such as context switches, is quoted if it moved this much. */
+#define TELLING_RATIO 1.25
+/* A count from less of the run than this is more guess than measurement. */
+#define HEAVILY_MULTIPLEXED 0.5
+/* More CPUs busy than one thread can keep busy, allowing for the clocks' error. */
+#define PARALLEL_CPUS 1.1
+
+#define SEE_EVENTS " (`perfhist events` shows how)"
+
+typedef struct {
+    const char *noun;
+    const char *fewer;
+} Noun;
+
+static const Noun stage_nouns[STAGE_COUNT] = {
+    {"time", "less"}, {"CPU time", "less"}, {"cycles", "fewer"}, {"instructions", "fewer"}};
+
+typedef struct {
+    PhArena *arena;
+    GString *text;
+    PhCause cause;
+} Account;
+
+static PhText decimal(const char *format, double number)
+{
+    PhText out;
+    g_ascii_formatd(out.text, sizeof out.text, format, number);
+    return out;
+}
+
+/* "4.2%" or "61%"; from twice as much, "2.4x". */
+static PhText size_of(double ratio)
+{
+    const double size = ratio >= 2 ? ratio : 100 * fabs(ratio - 1);
+    PhText out = decimal(size < 0.095  ? "%.1g"
+                         : size < 9.95 ? "%.1f"
+                         : size < 1e6  ? "%.0f"
+                                       : "%.3g",
+                         size);
+    g_strlcat(out.text, ratio >= 2 ? "x" : "%", sizeof out.text);
+    return out;
+}
+
+static void say_amount(GString *text, double ratio, Noun noun)
+{
+    const char *word = ratio >= 2 ? "the" : ratio > 1 ? "more" : noun.fewer;
+    g_string_append_printf(text, "%s %s %s", size_of(ratio).text, word, noun.noun);
+}
+
+/* " with the same instructions", " with 8.0% more instructions"; `whole` is the change explained.
+ */
+static void say_with(GString *text, double ratio, double whole, Noun noun)
+{
+    g_string_append(text, " with ");
+    if (fabs(log(ratio)) < fmin(SAME_WITHIN, NOTABLE_SHARE * fabs(log(whole))))
+        g_string_append_printf(text, "the same %s", noun.noun);
+    else
+        say_amount(text, ratio, noun);
+}
+
+static void say_from_to(GString *text, const char *title, const char *before, const char *after)
+{
+    if (g_str_equal(before, after))
+        g_string_append_printf(text, "; %s still %s", title, after);
+    else
+        g_string_append_printf(text, "; %s %s to %s", title, before, after);
+}
+
+static void say_ratios(GString *text, const char *title, PhRatio before, PhRatio after)
+{
+    if (before.denominator && after.denominator)
+        say_from_to(text, title, ph_ratio_format(before).text, ph_ratio_format(after).text);
+}
+
+static void say_values(GString *text, const char *title, PhPair pair, const char *unit)
+{
+    say_from_to(text, title, ph_text_quantity(ph_number_to_double(pair.before), unit).text,
+                ph_text_quantity(ph_number_to_double(pair.after), unit).text);
+}
+
+/* Returns the larger side's quotient. */
+static double say_quotients(GString *text, const char *title, PhPair above, PhPair below)
+{
+    const double before = ph_number_to_double(above.before) / ph_number_to_double(below.before);
+    const double after = ph_number_to_double(above.after) / ph_number_to_double(below.after);
+    const char *format = fmax(before, after) < 1e6 ? "%.2f" : "%.3g";
+    say_from_to(text, title, decimal(format, before).text, decimal(format, after).text);
+    return fmax(before, after);
+}
+
+/* A count that often goes with the cause, if it moved clearly and the way the time did. */
+static void say_if_telling(GString *text, const char *title, PhPair count, bool slower)
+{
+    const double low = ph_number_to_double(slower ? count.before : count.after);
+    const double high = ph_number_to_double(slower ? count.after : count.before);
+    if (high > low * TELLING_RATIO)
+        say_values(text, title, count, PH_UNIT_COUNT);
+}
+
+static void say_mpki(Account *account, const PhPairing *pairing, const PhMiss *miss)
+{
+    const PhPair misses = ph_pair(pairing, miss->counter);
+    const PhPair instructions = ph_pair(pairing, PH_INSTRUCTIONS);
+    g_autofree char *title = g_strconcat(miss->title, " MPKI", NULL);
+    if (!misses.metric)
+        return;
+    say_ratios(account->text, title, ph_metrics_mpki(misses.before, instructions.before),
+               ph_metrics_mpki(misses.after, instructions.after));
+    account->cause.counter = misses.metric;
+}
+
+static void keep_factors(Account *account, const PhFactor *factors, size_t count)
+{
+    account->cause.factors =
+        ph_arena_take(account->arena, g_memdup2(factors, count * sizeof *factors));
+    account->cause.factor_count = count;
+}
+
+static void explain_simulated_cycles(Account *account, const PhPairing *pairing, PhPair cycles)
+{
+    const PhSimulatedDiagnosis diagnosis = ph_diagnose_simulated(pairing, cycles);
+    const PhPair instructions = ph_pair(pairing, PH_INSTRUCTIONS);
+    say_amount(account->text, ph_pair_ratio(cycles), (Noun){"simulated cycles", "fewer"});
+    if (!isnan(ph_pair_ratio(instructions)))
+        say_with(account->text, ph_pair_ratio(instructions), ph_pair_ratio(cycles),
+                 stage_nouns[STAGE_INSTRUCTIONS]);
+    if (diagnosis.miss)
+        say_mpki(account, pairing, diagnosis.miss);
+    else if (diagnosis.kind != PH_CAUSE_UNKNOWN)
+        account->cause.counter = instructions.metric;
+    account->cause.kind = diagnosis.kind;
+    keep_factors(account, diagnosis.factors, diagnosis.factor_count);
+}
+
+static void say_headline(GString *text, const PhDiagnosis *diagnosis, const char *base)
+{
+    const PhStage top = diagnosis->links[0].from;
+    const double ratio = diagnosis->ratio[top];
+    if (g_str_has_suffix(base, PH_THROUGHPUT))
+        say_amount(text, 1 / ratio, (Noun){"throughput", "less"});
+    else if (top == STAGE_WALL)
+        g_string_append_printf(text, "%s %s", size_of(ratio <= 0.5 ? 1 / ratio : ratio).text,
+                               ratio > 1 ? "slower" : "faster");
+    else
+        say_amount(text, ratio, stage_nouns[top]);
+
+    /* The stage just under the largest factor shows how little of the change lies deeper. */
+    const PhLink *largest = diagnosis->largest;
+    const PhStage under = largest->to < STAGE_COUNT ? largest->to : largest->from;
+    if (under == top)
+        return;
+    say_with(text, diagnosis->ratio[under], ratio, stage_nouns[under]);
+    if (diagnosis->work_differs)
+        g_string_append(text, " for the same work");
+}
+
+static void say_waiting(GString *text, const PhDiagnosis *diagnosis, const PhLink *link)
+{
+    const bool more = link->factor.share * log(diagnosis->ratio[STAGE_WALL]) > 0;
+    const double cpus = say_quotients(text, "CPUs utilised", diagnosis->stage[STAGE_CPU],
+                                      diagnosis->stage[STAGE_WALL]);
+    if (cpus > PARALLEL_CPUS)
+        g_string_append(text, more ? ", so less ran in parallel" : ", so more ran in parallel");
+    else
+        g_string_append_printf(text, ", so %s waiting (I/O, locks, sleep or a busy machine)",
+                               more ? "more" : "less");
+    say_if_telling(text, "context switches", ph_pair(&diagnosis->pairing, "context-switches"),
+                   more);
+}
+
+static void say_ipc(GString *text, const PhDiagnosis *diagnosis)
+{
+    const PhPair cycles = diagnosis->stage[STAGE_CYCLES];
+    const PhPair instructions = diagnosis->stage[STAGE_INSTRUCTIONS];
+    say_ratios(text, "IPC", ph_metrics_ipc(instructions.before, cycles.before),
+               ph_metrics_ipc(instructions.after, cycles.after));
+}
+
+static void say_links(GString *text, const PhDiagnosis *diagnosis)
+{
+    for (const PhLink *link = diagnosis->links; link < diagnosis->links + diagnosis->link_count;
+         link++) {
+        const bool notable = fabs(link->factor.share) >= NOTABLE_SHARE;
+        if (link->to != link->from + 1)
+            continue;
+        if (link->from == STAGE_WALL && notable)
+            say_waiting(text, diagnosis, link);
+        else if (link->from == STAGE_CPU && notable && !diagnosis->in_kernel)
+            say_quotients(text, "GHz", diagnosis->stage[STAGE_CYCLES], diagnosis->stage[STAGE_CPU]);
+        else if (link->from == STAGE_CYCLES &&
+                 (notable || diagnosis->largest->from >= STAGE_CYCLES))
+            say_ipc(text, diagnosis);
+    }
+}
+
+static void say_kernel(GString *text, const PhDiagnosis *diagnosis)
+{
+    const PhPair system = ph_pair(&diagnosis->pairing, "system-time");
+    say_values(text, "mostly in the kernel: system time", system, PH_UNIT_TIME);
+    say_if_telling(text, "page faults", ph_pair(&diagnosis->pairing, "page-faults"),
+                   ph_pair_difference(system) > 0);
+}
+
+/* The top-down category in which a cause shows. */
+static void say_category(GString *text, const PhDiagnosis *diagnosis)
+{
+    const PhFigure category = diagnosis->kind == PH_CAUSE_FRONTEND ? PH_FIGURE_FRONTEND
+                              : diagnosis->kind == PH_CAUSE_BRANCH_MISSES
+                                  ? PH_FIGURE_BAD_SPECULATION
+                                  : PH_FIGURE_BACKEND;
+    say_ratios(text, ph_figure_info(category)->title, diagnosis->before.ratio[category],
+               diagnosis->after.ratio[category]);
+}
+
+/* A verdict that differs only because other counters were recorded is no news. */
+static void say_verdict(GString *text, const PhFigures *before, const PhFigures *after)
+{
+    if (after->verdict && g_strcmp0(before->verdict, after->verdict) != 0 &&
+        memcmp(before->has, after->has, sizeof after->has) == 0) {
+        const char *rule = strstr(after->verdict, " (");
+        g_string_append(text, "; now ");
+        g_string_append_len(text, after->verdict, rule ? rule - after->verdict : -1);
+    }
+}
+
+static bool blames_cpi(const PhDiagnosis *diagnosis)
+{
+    return diagnosis->largest->from == STAGE_CYCLES && diagnosis->largest->to == STAGE_INSTRUCTIONS;
+}
+
+static bool used_top_down(const PhDiagnosis *diagnosis)
+{
+    return blames_cpi(diagnosis) && diagnosis->before.has[PH_FIGURE_BACKEND] &&
+           diagnosis->after.has[PH_FIGURE_BACKEND];
+}
+
+/* Of the counters that the cause rests on, the one that was counted least. */
+static PhPair least_counted(const PhDiagnosis *diagnosis)
+{
+    /* One event of each top-down formula: a formula's events are counted alike. */
+    static const char *const top_down[] = {
+        "idq_uops_not_delivered", "topdown-fe-bound", "topdown_fe_bound.all",
+        "de_no_dispatch_per_slot.no_ops_from_frontend", "stall_slot_frontend"};
+    const PhLink *largest = diagnosis->largest;
+    PhPair pairs[3 + G_N_ELEMENTS(top_down)] = {diagnosis->stage[largest->from]};
+    size_t count = 1;
+    if (largest->to < STAGE_COUNT)
+        pairs[count++] = diagnosis->stage[largest->to];
+    if (diagnosis->miss)
+        pairs[count++] = ph_pair(&diagnosis->pairing, diagnosis->miss->counter);
+    else if (used_top_down(diagnosis))
+        for (size_t i = 0; i < G_N_ELEMENTS(top_down); i++)
+            pairs[count++] = ph_pair(&diagnosis->pairing, top_down[i]);
+    PhPair least = pairs[0];
+    for (size_t i = 1; i < count; i++)
+        if (pairs[i].running <= least.running)
+            least = pairs[i];
+    return least;
+}
+
+static const char *caveat(PhArena *arena, const PhDiagnosis *diagnosis)
+{
+    const PhPairing *pairing = &diagnosis->pairing;
+    const PhPair least = least_counted(diagnosis);
+    if (least.running < HEAVILY_MULTIPLEXED)
+        return ph_arena_printf(
+            arena, "weak evidence: %s was multiplexed, and counted for only %d%% of the run",
+            least.metric, (int)lround(100 * fmax(least.running, 0)));
+    if (diagnosis->kind == PH_CAUSE_CLOCK_SPEED && *pairing->scope &&
+        !ph_pair(pairing, "system-time").metric)
+        return ph_arena_printf(arena,
+                               "cycles%s leaves out part of the CPU time, so the change may lie "
+                               "there and not in the clock",
+                               pairing->scope);
+    if (used_top_down(diagnosis) && (diagnosis->before.warning || diagnosis->after.warning))
+        return "weak evidence: the top-down counters are in doubt";
+    return NULL;
+}
+
+/* "To tell WHAT, record A, B and C", of those `events` that a side lacks; NULL if it has all. */
+static const char *advise_events(PhArena *arena, const PhPairing *pairing, const char *what,
+                                 const char *const *events, const char *last)
+{
+    g_autoptr(GPtrArray) missing = g_ptr_array_new();
+    for (; *events; events++)
+        if (!ph_pair(pairing, *events).metric)
+            g_ptr_array_add(missing, (void *)*events);
+    if (last)
+        g_ptr_array_add(missing, (void *)last);
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (guint i = 0; i < missing->len; i++)
+        g_string_append_printf(list, "%s%s",
+                               i == 0                 ? ""
+                               : i + 1 < missing->len ? ", "
+                                                      : " and ",
+                               (const char *)missing->pdata[i]);
+    return list->len
+               ? ph_arena_printf(arena, "To tell %s, record %s" SEE_EVENTS ".", what, list->str)
+               : NULL;
+}
+
+static const char *advice(PhArena *arena, const PhDiagnosis *diagnosis)
+{
+    static const char *const stages[] = {PH_TASK_CLOCK, PH_CYCLES, PH_INSTRUCTIONS, NULL};
+    static const char *const misses[] = {"cache-misses", "branch-misses", "L1-dcache-load-misses",
+                                         NULL};
+    const PhPairing measured = {diagnosis->pairing.before, diagnosis->pairing.after, "",
+                                diagnosis->pairing.scope};
+    switch (diagnosis->kind) {
+    case PH_CAUSE_UNKNOWN:
+        return advise_events(arena, &measured, "why a time changed",
+                             &stages[diagnosis->largest->from], NULL);
+    case PH_CAUSE_STALLS:
+        return advise_events(arena, &measured, "what stalls the CPU", misses,
+                             used_top_down(diagnosis) ? NULL : "the top-down events");
+    case PH_CAUSE_CLOCK_SPEED:
+        return "A change of clock speed usually comes from the machine (turbo, heat, another "
+               "host); "
+               "measure both commits again, or fix the CPU's frequency.";
+    default:
+        return NULL;
+    }
+}
+
+/* Without hardware counters, valgrind's counts of the same benchmark may show the same change. */
+static void add_simulated_evidence(Account *account, const PhDiagnosis *diagnosis)
+{
+    const PhPairing simulated = {diagnosis->pairing.before, diagnosis->pairing.after,
+                                 PH_SIMULATED_PREFIX, ""};
+    const PhPair cycles = ph_pair(&simulated, PH_CYCLES);
+    const PhPair cost = cycles.metric ? cycles : ph_pair(&simulated, PH_INSTRUCTIONS);
+    const double ratio = ph_pair_ratio(cost);
+    if (isnan(ratio) ||
+        log(ratio) / log(diagnosis->ratio[diagnosis->links[0].from]) < NOTABLE_SHARE)
+        return;
+    g_string_append(account->text, "; ");
+    if (cycles.metric) {
+        explain_simulated_cycles(account, &simulated, cycles);
+    } else {
+        say_amount(account->text, ratio, (Noun){"simulated instructions", "fewer"});
+        account->cause.kind = ratio > 1 ? PH_CAUSE_MORE_WORK : PH_CAUSE_LESS_WORK;
+        account->cause.counter = cost.metric;
+    }
+    account->cause.advice = NULL;
+}
+
+static void explain_time(Account *account, PhPairing pairing, const char *base, PhPair moved)
+{
+    PhDiagnosis diagnosis;
+    ph_diagnose(&diagnosis, pairing, base, moved);
+    account->cause = (PhCause){
+        .kind = diagnosis.kind,
+        .caveat = caveat(account->arena, &diagnosis),
+        .advice = advice(account->arena, &diagnosis),
+        .counter = diagnosis.stage[diagnosis.largest->from].metric,
+    };
+    say_headline(account->text, &diagnosis, base);
+    say_links(account->text, &diagnosis);
+    if (diagnosis.miss)
+        say_mpki(account, &pairing, diagnosis.miss);
+    if (blames_cpi(&diagnosis))
+        say_category(account->text, &diagnosis);
+    if (diagnosis.in_kernel)
+        say_kernel(account->text, &diagnosis);
+    if (diagnosis.largest->from >= STAGE_CYCLES)
+        say_verdict(account->text, &diagnosis.before, &diagnosis.after);
+    if (diagnosis.kind == PH_CAUSE_UNKNOWN && diagnosis.largest->to == STAGE_COUNT &&
+        !diagnosis.in_kernel)
+        add_simulated_evidence(account, &diagnosis);
+    if (account->cause.kind == PH_CAUSE_UNKNOWN && !diagnosis.in_kernel)
+        g_string_append(account->text, "; no counter was recorded that tells why");
+
+    PhFactor factors[STAGE_COUNT];
+    for (size_t i = 0; i < diagnosis.link_count; i++)
+        factors[i] = diagnosis.links[i].factor;
+    keep_factors(account, factors, diagnosis.link_count);
+}
+
+/* Whether there are more allocations or larger ones. */
+static void explain_memory(GString *text, const PhPairing *pairing)
+{
+    const PhPair count = ph_pair(pairing, PH_ALLOCATIONS);
+    const PhPair bytes = ph_pair(pairing, PH_ALLOCATED_BYTES);
+    const double ratio = ph_pair_ratio(count);
+    if (isnan(ratio) || isnan(ph_pair_ratio(bytes)))
+        return;
+    if (fabs(log(ratio)) < SAME_WITHIN)
+        g_string_append(text, "as many allocations");
+    else
+        say_amount(text, ratio, (Noun){"allocations", "fewer"});
+    const PhPair size = {
+        .before =
+            ph_number_real(ph_number_to_double(bytes.before) / ph_number_to_double(count.before)),
+        .after =
+            ph_number_real(ph_number_to_double(bytes.after) / ph_number_to_double(count.after)),
+    };
+    say_values(text, "mean size", size, PH_UNIT_BYTES);
+}
+
+/* With a side of zero there is no ratio to take apart. */
+static void explain_zero(Account *account, const char *base, PhPair moved)
+{
+    const bool rose = ph_pair_difference(moved) > 0;
+    if (g_str_equal(base, PH_ALLOCATIONS) || g_str_equal(base, PH_ALLOCATED_BYTES))
+        g_string_append(account->text,
+                        rose ? "allocates, where it did not before" : "no longer allocates");
+    else if (g_str_equal(base, PH_INSTRUCTIONS))
+        account->cause.kind = rose ? PH_CAUSE_MORE_WORK : PH_CAUSE_LESS_WORK;
+    else if (g_str_equal(base, PH_WALL_TIME) || g_str_equal(base, PH_TASK_CLOCK))
+        g_string_append(account->text,
+                        rose ? "was too quick to measure" : "now too quick to measure");
+}
+
+static const char *prefix_of(const char *metric)
+{
+    if (g_str_has_prefix(metric, PH_SIMULATED_PREFIX))
+        return PH_SIMULATED_PREFIX;
+    return g_str_has_prefix(metric, PH_SAMPLED_PREFIX) ? PH_SAMPLED_PREFIX : "";
+}
+
+/* A time has no scope of its own, so it takes one in which both sides counted. */
+static const char *scope_for(const PhRun *before, const PhRun *after, const char *metric)
+{
+    const char *const scopes[] = {ph_metric_scope(metric), ph_metrics_figures(after).scope, "",
+                                  ":u"};
+    if (*prefix_of(metric) || g_str_has_prefix(metric, PH_CYCLES) ||
+        g_str_has_prefix(metric, PH_INSTRUCTIONS))
+        return scopes[0];
+    for (size_t i = 1; i < G_N_ELEMENTS(scopes); i++) {
+        const PhPairing pairing = {before, after, "", scopes[i]};
+        if (ph_pair(&pairing, PH_CYCLES).metric || ph_pair(&pairing, PH_INSTRUCTIONS).metric)
+            return scopes[i];
+    }
+    /* Software events alone: perf adds ":u" for a user without privileges. */
+    return ph_run_find(after, "page-faults:u") ? ":u" : "";
+}
+
+static void explain(Account *account, const PhRun *before, const PhRun *after, PhPair moved)
+{
+    const char *metric = moved.metric;
+    const PhPairing pairing = {before, after, prefix_of(metric), scope_for(before, after, metric)};
+    const char *name = metric + strlen(pairing.prefix);
+    g_autofree char *base = g_strndup(name, (size_t)(ph_metric_scope(name) - name));
+    const PhTraits traits = ph_metric_traits(metric, PH_UNIT_COUNT, PH_DIRECTION_UNKNOWN);
+    if (traits.direction == PH_DIRECTION_UNKNOWN)
+        return;
+    if (isnan(ph_pair_ratio(moved)))
+        explain_zero(account, base, moved);
+    else if (g_str_equal(traits.family, PH_FAMILY_MEMORY))
+        explain_memory(account->text, &pairing);
+    else if (g_str_equal(metric, PH_SIMULATED_PREFIX PH_CYCLES))
+        explain_simulated_cycles(account, &pairing, moved);
+    else if (g_str_equal(traits.family, PH_FAMILY_TIME))
+        explain_time(account, pairing, base, moved);
+}
+
+PhCause ph_explain(PhArena *arena, const PhRun *before, const PhRun *after, const char *metric)
+{
+    const PhPair moved = ph_pair(&(PhPairing){before, after, "", ""}, metric);
+    g_autoptr(GString) text = g_string_new(NULL);
+    Account account = {arena, text, {.counter = moved.metric}};
+    if (ph_pair_difference(moved) != 0 && ph_pair_ratio(moved) != 1)
+        explain(&account, before, after, moved);
+    account.cause.explanation = text->len ? ph_arena_copy(arena, text->str) : NULL;
+    account.cause.counter = ph_arena_copy(arena, account.cause.counter);
+    return account.cause;
+}
