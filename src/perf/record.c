@@ -1,0 +1,47 @@
+#include "perfhist/record.h"
+
+#include "process.h"
+
+#include <stdio.h>
+
+#define MAGIC "PERFILE2"
+#define SWAPPED_MAGIC "2ELIFREP" /* recorded on a CPU of the other byte order */
+
+bool ph_perf_is_recording(const char *path)
+{
+    if (g_str_equal(path, "-") || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return false;
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return false;
+    char magic[sizeof MAGIC] = "";
+    const size_t length = fread(magic, 1, strlen(MAGIC), file);
+    fclose(file);
+    return length > 0 && (g_str_equal(magic, MAGIC) || g_str_equal(magic, SWAPPED_MAGIC));
+}
+
+char *ph_perf_report_text(const char *path, GError **error)
+{
+    g_autofree char *input = g_strconcat("--input=", path, NULL);
+    /* Each option is spelled out, as ~/.perfconfig can change its default. */
+    const char *const arguments[] = {"report",
+                                     input,
+                                     "--stdio",
+                                     "--no-children",
+                                     "--no-group",
+                                     "--call-graph=none",
+                                     "--percent-limit=0",
+                                     "--fields=sample,period,dso,srcline,sym",
+                                     "--field-separator=\t",
+                                     "--full-source-path",
+                                     NULL};
+    g_autofree char *complaint = NULL;
+    g_autofree char *text = ph_perf_output(arguments, &complaint, error);
+    if (text && strstr(text, "# Samples: "))
+        return g_steal_pointer(&text);
+    if (text)
+        g_set_error(error, PH_ERROR, PH_ERROR_INPUT, "perf report finds no samples: %s",
+                    g_strstrip(complaint));
+    g_prefix_error(error, "%s: ", path);
+    return NULL;
+}
