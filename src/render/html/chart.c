@@ -1,0 +1,299 @@
+/*
+ * A chart stretches to any width without a script. Its lines are drawn in a square of whole
+ * units that the browser stretches, and its text is placed in percent so that it keeps its shape.
+ */
+#include "chart.h"
+
+#include "scale.h"
+
+#include "perfhist/text.h"
+
+#include <math.h>
+
+#define CHART_UNITS 1000
+#define SPARKLINE_UNITS 99
+
+/* As shares of the values' size. Ticks closer than 1% would read the same in three digits. */
+#define LEAST_CHART_SPAN 0.06
+#define LEAST_SPARKLINE_SPAN 0.2
+
+/* Of the range, left free for the changes' labels above and for the eye below. */
+#define HEADROOM 0.22
+#define FOOTROOM 0.1
+
+/* The room that a label needs on a phone, and that keeps the tags' lines from merging. */
+#define LABEL_UNITS 170
+#define TAG_UNITS 12
+
+typedef struct {
+    HtmlPage *page;
+    GString *out;
+    const PhChart *chart;
+    HtmlRange range;
+    int units;
+    const GArray *points; /* the indices of those that are drawn */
+    GString *labels;      /* held back, to lie over the lines */
+} Plot;
+
+static const PhCommit *commit_at(const PhChart *chart, size_t point)
+{
+    return chart->line[chart->positions[point]];
+}
+
+/* Each point stands in the middle of an equal slot, which begins half a point before it. */
+static int x_of(const Plot *plot, double point)
+{
+    return (int)lround(plot->units * (point + 0.5) / plot->chart->count);
+}
+
+static int y_of(const Plot *plot, double value)
+{
+    return (int)lround(plot->units * html_range_depth(plot->range, value));
+}
+
+static size_t drawn_point(const Plot *plot, size_t i)
+{
+    return g_array_index(plot->points, size_t, i);
+}
+
+/* Opens a <text> at a point of the square. */
+static void open_label(const Plot *plot, const char *class, int x, int y)
+{
+    G_STATIC_ASSERT(CHART_UNITS == 1000);
+    html_printf(plot->labels, "<text class=\"%s\" x=\"%d.%d%%\" y=\"%d.%d%%\"", class, x / 10,
+                x % 10, y / 10, y % 10);
+}
+
+/* The attributes from which the script tells what is pointed at. */
+static void write_pointing_data(const Plot *plot, const PhNumber *exact)
+{
+    html_printf(plot->out, " data-commits=\"");
+    for (size_t i = 0; i < plot->points->len; i++)
+        html_printf(plot->out, "%zu ",
+                    html_commit_number(plot->page, commit_at(plot->chart, drawn_point(plot, i))));
+    html_printf(plot->out, "\" data-values=\"");
+    for (size_t i = 0; i < plot->points->len; i++) {
+        const size_t point = drawn_point(plot, i);
+        const double value = plot->chart->values[point];
+        html_printf(plot->out, "%s", ph_text_quantity(value, plot->chart->unit).text);
+        if (exact && exact[point].is_whole && fabs(value) >= 1000)
+            html_printf(plot->out, " (%s)", ph_number_format(exact[point]).text);
+        /* Escaped text holds no tab. */
+        html_printf(plot->out, "\t");
+    }
+    html_printf(plot->out, "\"");
+}
+
+static void write_results(const Plot *plot, bool dotted)
+{
+    g_autoptr(GString) dots = g_string_new(NULL);
+    html_printf(plot->out, "<polyline points=\"");
+    for (size_t i = 0; i < plot->points->len; i++) {
+        const size_t point = drawn_point(plot, i);
+        const int x = x_of(plot, point), y = y_of(plot, plot->chart->values[point]);
+        html_printf(plot->out, i ? " %d,%d" : "%d,%d", x, y);
+        if (dotted)
+            html_printf(dots, "M%d %dh0", x, y);
+    }
+    html_printf(plot->out, "\"/>");
+    if (dotted)
+        g_string_append_printf(plot->out, "<path class=\"dots\" d=\"%s\"/>", dots->str);
+}
+
+static void open_square(const Plot *plot)
+{
+    html_printf(plot->out, "<svg viewBox=\"0 0 %d %d\" preserveAspectRatio=\"none\"", plot->units,
+                plot->units);
+}
+
+void html_sparkline(HtmlPage *page, const PhChart *chart, size_t points, bool pointable)
+{
+    if (!chart || chart->count < 2)
+        return;
+    g_autoptr(GArray) drawn = html_thin(chart->values, chart->count, points);
+    const HtmlRange range = html_range_of(chart, LEAST_SPARKLINE_SPAN);
+    const Plot plot = {page, page->out, chart, range, SPARKLINE_UNITS, drawn};
+    open_square(&plot);
+    if (pointable)
+        write_pointing_data(&plot, NULL);
+    html_printf(plot.out, ">");
+    write_results(&plot, false);
+    html_printf(plot.out, "</svg>");
+}
+
+static void write_value_axis(const Plot *plot)
+{
+    double ticks[HTML_MOST_TICKS];
+    const size_t count = html_range_ticks(plot->range, plot->chart->unit, ticks);
+    html_printf(plot->out, "<path class=\"grid\" d=\"M0 %dH%d", CHART_UNITS, CHART_UNITS);
+    for (size_t i = 0; i < count; i++) {
+        const int y = y_of(plot, ticks[i]);
+        html_printf(plot->out, "M0 %dH%d", y, CHART_UNITS);
+        open_label(plot, "tick", 0, y);
+        html_printf(plot->labels, " dx=\"-8\" dy=\"4\">%s</text>",
+                    ph_text_quantity(ticks[i], plot->chart->unit).text);
+    }
+    html_printf(plot->out, "\"/>");
+}
+
+/* Newest first, as those matter most where tags crowd. An unmeasured tag lies between results. */
+static void write_tags(const Plot *plot)
+{
+    const PhChart *chart = plot->chart;
+    int last_line = G_MAXINT, last_label = G_MAXINT;
+    for (size_t point = chart->count; point-- > 0;) {
+        const uint32_t own = chart->positions[point];
+        const uint32_t commits = point ? own - MIN(own, chart->positions[point - 1]) : 1;
+        for (uint32_t back = 0; back < commits; back++) {
+            const PhCommit *commit = chart->line[own - back];
+            if (!commit->tag_count)
+                continue;
+            const int x = x_of(plot, point - (double)back / commits);
+            if (last_line - x < TAG_UNITS)
+                continue;
+            last_line = x;
+            html_printf(plot->out, "<path class=\"release\" d=\"M%d 0V%d\"/>", x, CHART_UNITS);
+            if (last_label - x < LABEL_UNITS)
+                continue;
+            last_label = x;
+            open_label(plot, x > CHART_UNITS - LABEL_UNITS / 2 ? "end" : "middle", x, 0);
+            html_printf(plot->labels, " dy=\"-6\">%s</text>", commit->tags[0]);
+        }
+    }
+}
+
+/* A step is a line between two results; a drift or a comparison spans the results between. */
+static void write_marks(const Plot *plot, const HtmlSeries *series)
+{
+    g_autoptr(GArray) labelled = g_array_new(FALSE, FALSE, sizeof(int));
+    for (size_t i = 0; i < series->mark_count; i++) {
+        const HtmlMark *mark = &series->marks[i];
+        const double inset = mark->point == mark->previous + 1 ? 0.5 : 0;
+        const int left = x_of(plot, mark->previous + inset);
+        const int x = x_of(plot, mark->point - inset);
+        const char *tone = html_tone(mark->tone);
+        if (left < x)
+            html_printf(plot->out, "<path class=\"span %s\" d=\"M%d 0V%dH%dV0z\"/>", tone, left,
+                        CHART_UNITS, x);
+        html_printf(plot->out, "<path class=\"mark %s\" d=\"M%d 0V%dM%d 0V%d\"/>", tone, left,
+                    CHART_UNITS, x, CHART_UNITS);
+        bool crowded = false;
+        for (size_t j = 0; j < labelled->len; j++)
+            crowded |= ABS(g_array_index(labelled, int, j) - x) < LABEL_UNITS;
+        if (crowded)
+            continue;
+        g_array_append_val(labelled, x);
+        const bool before_line = x > LABEL_UNITS;
+        g_autofree char *class = g_strconcat("size ", tone, before_line ? " end" : "", NULL);
+        open_label(plot, class, x, 0);
+        html_printf(plot->labels, " dx=\"%d\" dy=\"15\">%s</text>", before_line ? -7 : 7,
+                    mark->label);
+    }
+}
+
+static void write_levels(const Plot *plot)
+{
+    g_autoptr(GString) fit = g_string_new(NULL);
+    html_printf(plot->out, "<path class=\"band\" d=\"");
+    for (size_t i = 0; i < plot->chart->level_count; i++) {
+        const PhLevel *level = &plot->chart->levels[i];
+        const int left = x_of(plot, level->start - 0.5), right = x_of(plot, level->end - 0.5);
+        const double band = HTML_BAND_DEVIATIONS * level->noise;
+        html_printf(fit, "M%d %dL%d %d", left, y_of(plot, level->first), right,
+                    y_of(plot, level->last));
+        if (band > 0)
+            html_printf(plot->out, "M%d %dL%d %dV%dL%d %dz", left, y_of(plot, level->first + band),
+                        right, y_of(plot, level->last + band), y_of(plot, level->last - band), left,
+                        y_of(plot, level->first - band));
+    }
+    html_printf(plot->out, "\"/>");
+    write_results(plot, plot->points->len == plot->chart->count);
+    g_string_append_printf(plot->out, "<path class=\"fit\" d=\"%s\"/>", fit->str);
+}
+
+/* Arrows at the edge stand for the results beyond it. Returns whether there are any. */
+static bool write_outliers(const Plot *plot)
+{
+    bool any = false;
+    for (size_t i = 0; i < plot->points->len; i++) {
+        const size_t point = drawn_point(plot, i);
+        const double value = plot->chart->values[point];
+        if (value >= plot->range.low && value <= plot->range.high)
+            continue;
+        open_label(plot, "outlier", x_of(plot, point), y_of(plot, value));
+        html_printf(plot->labels, " dy=\"3\">%s</text>",
+                    value > plot->range.high ? "\u25b2" : "\u25bc");
+        any = true;
+    }
+    return any;
+}
+
+static void write_commit_axis(const Plot *plot)
+{
+    const size_t count = plot->chart->count;
+    const size_t points[] = {0, count / 2, count - 1};
+    html_printf(plot->out, "<div class=\"axis\">");
+    for (size_t i = 0; i < G_N_ELEMENTS(points); i++) {
+        /* With few results, the one nearest the middle is visibly not in it. */
+        if (i == 1 ? count % 2 == 0 && count < 20 : count == 1) {
+            html_printf(plot->out, "<span></span>");
+            continue;
+        }
+        const PhCommit *commit = commit_at(plot->chart, points[i]);
+        html_printf(plot->out, "<span>%s <time>%s</time></span>", commit->short_id,
+                    html_commit_day(commit).text);
+    }
+    html_printf(plot->out, "</div>");
+}
+
+static void write_legend(const Plot *plot, bool has_outliers)
+{
+    const PhChart *chart = plot->chart;
+    html_printf(plot->out, "<figcaption><span class=\"key result\">%s, %s%s</span>", chart->metric,
+                ph_text_count(chart->count, "result").text,
+                plot->points->len < chart->count ? ", thinned to their highs and lows" : "");
+    if (chart->level_count)
+        html_printf(plot->out, " <span class=\"key level\">fitted level</span>"
+                               " <span class=\"key noise\">usual noise</span>");
+    if (has_outliers)
+        html_printf(plot->out, " <span>\u25b2 off the scale</span>");
+    html_printf(plot->out, "</figcaption>");
+}
+
+static HtmlRange with_margins(HtmlRange range, const PhChart *chart)
+{
+    const double span = range.high - range.low;
+    HtmlRange wide = {range.low - FOOTROOM * span, range.high + HEADROOM * span};
+    bool negative = false;
+    for (size_t i = 0; i < chart->count; i++)
+        negative |= chart->values[i] < 0;
+    if (!negative)
+        wide.low = fmax(wide.low, 0);
+    return wide;
+}
+
+void html_chart(HtmlPage *page, const HtmlSeries *series)
+{
+    const PhChart *chart = series->chart;
+    if (!chart || !chart->count)
+        return;
+    g_autoptr(GArray) drawn = html_thin(chart->values, chart->count, page->chart_points);
+    const HtmlRange range = with_margins(html_range_of(chart, LEAST_CHART_SPAN), chart);
+    g_autoptr(GString) labels = g_string_new(NULL);
+    const Plot plot = {page, page->out, chart, range, CHART_UNITS, drawn, labels};
+    html_printf(plot.out, "<figure><svg class=\"chart\" role=\"img\" aria-label=\"%s over time\"",
+                chart->metric);
+    write_pointing_data(&plot, series->exact);
+    html_printf(plot.out, ">");
+    open_square(&plot);
+    html_printf(plot.out, ">");
+    write_value_axis(&plot);
+    write_tags(&plot);
+    write_marks(&plot, series);
+    write_levels(&plot);
+    const bool has_outliers = write_outliers(&plot);
+    g_string_append_printf(plot.out, "</svg>%s</svg>", labels->str);
+    write_commit_axis(&plot);
+    write_legend(&plot, has_outliers);
+    html_printf(plot.out, "</figure>\n");
+}

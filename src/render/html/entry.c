@@ -1,0 +1,152 @@
+#include "entry.h"
+
+#include "evidence.h"
+
+#include "perfhist/text.h"
+
+#define SPARKLINE_POINTS 48
+/* More would push the list of the others out of sight. */
+#define MOST_UNFOLDED 3
+
+HtmlEntry html_finding_entry(HtmlPage *page, const char *name, const PhFinding *finding)
+{
+    PhArena *arena = page->arena;
+    return (HtmlEntry){
+        .anchor = ph_arena_printf(arena, "finding-%s", finding->id),
+        .name = name,
+        .state = ph_say_finding_state(arena, finding),
+        .place = ph_say_place(arena, finding),
+        .metric = finding->metric,
+        .values = ph_say_move(arena, finding->before, finding->after, finding->unit),
+        .note = finding->note,
+        .chart = finding->chart,
+        .mark = {finding->previous_point, finding->point, ph_finding_tone(finding),
+                 ph_say_change(arena, finding->before, finding->after, finding->change_pct)},
+        .is_marked = true,
+        .evidence = &finding->evidence,
+        .id = finding->id,
+    };
+}
+
+/* The newest of a commit's results. */
+static bool find_point(const PhChart *chart, const PhCommit *commit, size_t *point)
+{
+    for (*point = chart && commit ? chart->count : 0; (*point)-- > 0;)
+        if (g_str_equal(chart->line[chart->positions[*point]]->id, commit->id))
+            return true;
+    return false;
+}
+
+static const char *say_values(PhArena *arena, const PhMetricComparison *metric)
+{
+    if (metric->before.present && metric->after.present)
+        return ph_say_move(arena, ph_side_value(&metric->before), ph_side_value(&metric->after),
+                           metric->unit);
+    return ph_say_centre(arena, metric->after.present ? &metric->after : &metric->before,
+                         metric->unit);
+}
+
+HtmlEntry html_comparison_entry(HtmlPage *page, const char *name, const PhComparison *comparison,
+                                size_t number)
+{
+    PhArena *arena = page->arena;
+    HtmlEntry entry = {
+        .anchor = ph_arena_printf(arena, "benchmark-%zu", number),
+        .name = name,
+        .state = ph_say_comparison_state(arena, comparison),
+        .place = "",
+        .metric = comparison->deciding->metric,
+        .values = say_values(arena, comparison->deciding),
+        .note = comparison->note,
+        .chart = comparison->chart,
+        .mark = {.tone = ph_comparison_tone(comparison),
+                 .label = ph_say_metric_change(arena, comparison->deciding)},
+        .evidence = &comparison->evidence,
+        .comparison = comparison,
+    };
+    entry.is_marked = comparison->deciding->status != PH_STATUS_UNCHANGED &&
+                      find_point(entry.chart, comparison->before, &entry.mark.previous) &&
+                      find_point(entry.chart, comparison->after, &entry.mark.point);
+    return entry;
+}
+
+const char *html_entry_gist(HtmlPage *page, const HtmlEntry *entry)
+{
+    const PhCause *cause = &entry->evidence->cause;
+    g_autoptr(GString) gist = g_string_new(entry->place);
+    ph_list_add(gist, " \u00b7 ",
+                cause->explanation ? ph_say_cause(cause->kind) : entry->evidence->after.verdict);
+    return ph_arena_copy(page->arena, gist->str);
+}
+
+static void write_heading(HtmlPage *page, const HtmlEntry *entry)
+{
+    const char *tone = html_tone(entry->mark.tone);
+    html_printf(page->out,
+                "<summary><h3>%s</h3> <span class=\"gist\"><span class=\"state %s\">%s</span> %s"
+                "</span> <span class=\"trend\" aria-hidden=\"true\">",
+                entry->name, tone, entry->state, html_entry_gist(page, entry));
+    html_sparkline(page, entry->chart, SPARKLINE_POINTS, false);
+    html_printf(page->out,
+                "</span> <b class=\"change %s\">%s</b> <span class=\"values\">%s %s</span>"
+                "</summary>\n",
+                tone, entry->mark.label, entry->metric, entry->values);
+}
+
+static void write_account(HtmlPage *page, const HtmlEntry *entry)
+{
+    html_paragraph(page->out, "explanation", entry->evidence->cause.explanation);
+    html_paragraph(page->out, "remark doubt", entry->evidence->cause.caveat);
+    if (entry->comparison)
+        html_paragraph(page->out, "remark bad", entry->comparison->over_budget);
+    if (entry->note)
+        html_printf(page->out, "<p class=\"remark quiet\"><b>Accepted:</b> %s</p>\n", entry->note);
+}
+
+static void write_entry(HtmlPage *page, const HtmlEntry *entry, bool unfolded)
+{
+    const PhEvidence *evidence = entry->evidence;
+    html_printf(page->out, "<details class=\"entry\" id=\"%s\"%s>", entry->anchor,
+                unfolded ? " open" : "");
+    write_heading(page, entry);
+    write_account(page, entry);
+    html_printf(page->out, "<div class=\"story\">");
+    html_chart(page, &(HtmlSeries){entry->chart, NULL, &entry->mark, entry->is_marked});
+    html_printf(page->out, "<div>");
+    html_split(page, &evidence->cause);
+    html_suspects(page, evidence);
+    html_printf(page->out, "</div></div>\n<div class=\"panels\">");
+    html_functions(page, evidence);
+    html_figures(page, evidence);
+    html_top_down(page, evidence);
+    if (entry->comparison)
+        html_metrics(page, entry->comparison);
+    else
+        html_counters(page, evidence);
+    html_printf(page->out, "</div>\n");
+    if (entry->id)
+        html_printf(page->out, "<p class=\"id\">Finding <code>%s</code></p>\n", entry->id);
+    html_printf(page->out, "</details>\n");
+}
+
+size_t html_entries(HtmlPage *page, const char *title, const HtmlEntry *entries, size_t count)
+{
+    if (!count)
+        return 0;
+    html_printf(page->out, "<section><header><h2>%s <span>%zu</span></h2>", title, count);
+    if (count > 1)
+        html_printf(page->out, "<button class=\"unfold\">Expand all</button>");
+    html_printf(page->out, "</header>\n");
+    size_t shown = 0;
+    for (; shown < count && html_page_has_room(page); shown++)
+        write_entry(page, &entries[shown],
+                    shown == 0 ||
+                        (shown < MOST_UNFOLDED && entries[shown].mark.tone == PH_TONE_BAD));
+    if (shown < count)
+        html_printf(page->out,
+                    "<p class=\"remark doubt\">The last %zu of these are left out to keep the page "
+                    "small; <code>--all</code> includes them.</p>\n",
+                    count - shown);
+    html_printf(page->out, "</section>\n");
+    return shown;
+}

@@ -1,0 +1,158 @@
+/* Rows leave out the end tags that HTML lets them, as there may be ten thousand. */
+#include "table.h"
+
+#include "chart.h"
+
+#include <math.h>
+
+#define POINTS_IN_A_TABLE 30000
+#define FEWEST_ROW_POINTS 12
+#define MOST_ROW_POINTS 64
+#define MOST_POINTABLE_ROWS 500
+
+/* Typical sizes. What is said of a point when it is pointed at takes more than its place. */
+#define ROW_BYTES 300
+#define POINT_BYTES 6
+#define POINTABLE_POINT_BYTES 18
+
+static const PhFigure shown_figures[] = {PH_FIGURE_IPC, PH_FIGURE_CACHE_MPKI,
+                                         PH_FIGURE_BRANCH_MPKI};
+
+/* A column that every row would leave empty is left out. */
+typedef struct {
+    bool compared, trend, verdict;
+    bool figure[G_N_ELEMENTS(shown_figures)];
+} Columns;
+
+static size_t row_points(const PhReport *report)
+{
+    const size_t share = POINTS_IN_A_TABLE / MAX(report->benchmark_count, 1);
+    return CLAMP(share, FEWEST_ROW_POINTS, MOST_ROW_POINTS);
+}
+
+static bool is_pointable(const PhReport *report)
+{
+    return report->benchmark_count <= MOST_POINTABLE_ROWS;
+}
+
+size_t html_table_size(const PhReport *report)
+{
+    const size_t point_bytes = is_pointable(report) ? POINTABLE_POINT_BYTES : POINT_BYTES;
+    return report->benchmark_count * (ROW_BYTES + row_points(report) * point_bytes);
+}
+
+static Columns columns_of(const PhReport *report)
+{
+    Columns columns = {.compared = !ph_report_is_unjudged(report)};
+    for (size_t i = 0; i < report->benchmark_count; i++) {
+        const PhComparison *row = &report->benchmarks[i];
+        columns.trend |= row->chart && row->chart->count > 1;
+        if (report->kind != PH_REPORT_REVISION)
+            continue;
+        columns.verdict |= row->evidence.after.verdict != NULL;
+        for (size_t j = 0; j < G_N_ELEMENTS(shown_figures); j++)
+            columns.figure[j] |= row->evidence.after.has[shown_figures[j]];
+    }
+    return columns;
+}
+
+static void write_headings(GString *out, const Columns *columns)
+{
+    html_printf(out, "<thead><tr><th>Benchmark<th>Metric");
+    html_printf(out, columns->compared ? "<th>Status<th class=\"number\">Before"
+                                         "<th class=\"number\">After<th class=\"number\">Change"
+                                       : "<th class=\"number\">Value");
+    if (columns->trend)
+        html_printf(out, "<th class=\"trend\">History");
+    for (size_t i = 0; i < G_N_ELEMENTS(shown_figures); i++)
+        if (columns->figure[i])
+            html_printf(out, "<th class=\"number\">%s", ph_figure_info(shown_figures[i])->title);
+    if (columns->verdict)
+        html_printf(out, "<th>Verdict");
+    html_printf(out, "\n<tbody>\n");
+}
+
+/* The script sorts by `key`, and leaves NaN last. */
+static void write_number(GString *out, double key, const char *text)
+{
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_formatd(digits, sizeof digits, "%.5g", CLAMP(key, -1e308, 1e308));
+    html_printf(out, "<td data-sort=\"%s\">%s", digits, text);
+}
+
+static void write_side(HtmlPage *page, const PhSide *side, const char *unit)
+{
+    write_number(page->out, ph_side_value(side), ph_say_centre(page->arena, side, unit));
+}
+
+static void write_comparison(HtmlPage *page, const PhComparison *row)
+{
+    const PhMetricComparison *metric = row->deciding;
+    const double rise = ph_side_value(&metric->after) - ph_side_value(&metric->before);
+    html_printf(page->out, "<td data-sort=\"%d\"><span class=\"state %s\">%s</span>",
+                (int)row->status, html_tone(ph_comparison_tone(row)),
+                ph_say_comparison_state(page->arena, row));
+    write_side(page, &metric->before, metric->unit);
+    write_side(page, &metric->after, metric->unit);
+    /* A change from zero sorts as an endless one, and what noise could explain as none. */
+    const double change = isnan(metric->change_pct) ? rise * INFINITY : metric->change_pct;
+    write_number(page->out, metric->status == PH_STATUS_UNCHANGED ? 0 : change,
+                 ph_say_metric_change(page->arena, metric));
+}
+
+static void write_figures(GString *out, const Columns *columns, const PhFigures *figures)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(shown_figures); i++) {
+        const PhFigure figure = shown_figures[i];
+        if (columns->figure[i] && figures->has[figure])
+            write_number(out, ph_ratio_to_double(figures->ratio[figure]),
+                         ph_ratio_format(figures->ratio[figure]).text);
+        else if (columns->figure[i])
+            write_number(out, NAN, "-");
+    }
+    if (columns->verdict)
+        html_printf(out, "<td>%s", figures->verdict ? figures->verdict : "");
+}
+
+static void write_name(GString *out, const char *name, const char *anchor)
+{
+    if (anchor)
+        html_printf(out, "<tr><th><a href=\"#%s\">%s</a>", anchor, name);
+    else
+        html_printf(out, "<tr><th>%s", name);
+}
+
+void html_table(HtmlPage *page, const PhReport *report, GHashTable *anchors)
+{
+    if (!report->benchmark_count)
+        return;
+    GString *out = page->out;
+    const Columns columns = columns_of(report);
+    html_printf(out,
+                "<section id=\"benchmarks\"><header><h2>All benchmarks <span>%zu</span></h2>"
+                "<output></output><input type=\"search\" placeholder=\"Filter\" "
+                "aria-label=\"Filter the benchmarks\"></header>\n<div class=\"sheet\"><table>\n",
+                report->benchmark_count);
+    write_headings(out, &columns);
+    for (size_t i = 0; i < report->benchmark_count; i++) {
+        const PhComparison *row = &report->benchmarks[i];
+        const char *name = ph_say_benchmark(page->arena, report, row->benchmark, row->machine);
+        write_name(out, name, g_hash_table_lookup(anchors, name));
+        html_printf(out, "<td>%s", row->deciding->metric);
+        if (columns.compared)
+            write_comparison(page, row);
+        else
+            write_side(page, &row->deciding->after, row->deciding->unit);
+        if (columns.trend) {
+            html_printf(out, "<td>");
+            html_sparkline(page, row->chart, row_points(report), is_pointable(report));
+        }
+        write_figures(out, &columns, &row->evidence.after);
+        html_printf(out, "\n");
+    }
+    html_printf(out, "</table></div>\n<button class=\"more\" hidden>Show every row</button>\n");
+    if (columns.compared)
+        html_printf(out, "<p class=\"aside\">%s~ is no measurable change.</p>\n",
+                    report->kind == PH_REPORT_HISTORY ? "The end against the start; " : "");
+    html_printf(out, "</section>\n");
+}
