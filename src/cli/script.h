@@ -1,0 +1,10 @@
+/* Carries out the run language for `analyze`. */
+#pragma once
+
+#include "perfhist/readers.h"
+
+/*
+ * Prints results to standard output and the script's own errors to standard error, in order. It
+ * carries on after those, and sets `had_errors`. False only if the input cannot be read.
+ */
+bool ph_script_run(PhInput *input, const PhWarnings *warnings, bool *had_errors, GError **error);
