@@ -1,0 +1,174 @@
+/*
+ * The database. Every call but opening happens inside a transaction; freeing the store rolls back
+ * one that is still open. Names of benchmarks and machines are the current ones, after renames,
+ * and strings that the store returns live as long as it does, unless a callback is lent them.
+ */
+#pragma once
+
+#include "perfhist/arena.h"
+#include "perfhist/error.h"
+#include "perfhist/results.h"
+#include "perfhist/run.h"
+
+typedef struct PhStore PhStore;
+
+typedef enum {
+    PH_OPEN_READ,   /* never changes the file; an older format is upgraded in a private copy */
+    PH_OPEN_WRITE,  /* upgrades an older format */
+    PH_OPEN_CREATE, /* the same, and makes the file if there is none */
+} PhOpenMode;
+
+PhStore *ph_store_open(const char *path, PhOpenMode mode, GError **error);
+void ph_store_free(PhStore *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PhStore, ph_store_free)
+
+bool ph_store_was_created(const PhStore *store);
+int ph_store_format_version(void);
+const char *ph_store_sqlite_version(void);
+
+/* A reader keeps writers from committing, so end a read before any long work. */
+bool ph_store_begin_read(PhStore *store, GError **error);
+bool ph_store_begin_write(PhStore *store, GError **error);
+bool ph_store_end(PhStore *store, GError **error);
+
+/* Commits, branches and tags */
+
+typedef struct {
+    const char *id;      /* NULL where a search found none */
+    const char *parent;  /* or NULL */
+    const char *subject; /* or NULL */
+    int64_t date;
+    int64_t arrival; /* orders commits of one date */
+    bool in_git;     /* git gave the parent and the date */
+} PhStoredCommit;
+
+/* The time in microseconds, later at each call. */
+int64_t ph_store_moment(PhStore *store);
+
+/* Adds it or improves on what is known: git's word wins, else the earlier date. */
+bool ph_store_put_commit(PhStore *store, const PhStoredCommit *commit, GError **error);
+bool ph_store_get_commit(PhStore *store, const char *id, PhStoredCommit *commit, GError **error);
+/* The branch's newest measured commit that is older than `commit`, by date and arrival. */
+bool ph_store_commit_before(PhStore *store, const char *branch, const PhStoredCommit *commit,
+                            PhStoredCommit *before, GError **error);
+/* PH_NO_DATE if nothing is measured. */
+bool ph_store_oldest_date(PhStore *store, int64_t *date, GError **error);
+
+bool ph_store_put_tag(PhStore *store, const char *name, const char *id, GError **error);
+/* Tags' names to commits' ids. */
+GHashTable *ph_store_tags(PhStore *store, GError **error);
+bool ph_store_put_tip(PhStore *store, const char *branch, const char *id, GError **error);
+/* Notes that the commit was measured on the branch. */
+bool ph_store_put_on_branch(PhStore *store, const char *branch, const char *id, GError **error);
+
+/* Lists of names; those that take an argument say which. */
+typedef enum {
+    PH_NAMES_BENCHMARKS,
+    PH_NAMES_MACHINES,
+    PH_NAMES_METRICS,
+    PH_NAMES_BRANCHES,
+    PH_NAMES_LABELS,          /* commits that git has not described */
+    PH_NAMES_MISSING_PARENTS, /* of commits no older than the oldest measured one */
+    PH_NAMES_WITH_PREFIX,     /* at most two commits whose id starts with the argument */
+    PH_NAMES_TIP_OF,          /* a branch: none or one */
+    PH_NAMES_BRANCHES_AT,     /* a commit */
+    PH_NAMES_MACHINES_AT,     /* a commit: those with runs that are not excluded */
+    PH_NAMES_NEWEST_WITH,     /* a benchmark: the last commit by date that has it, if any */
+    PH_NAMES_LAST_CPU_OF,     /* a machine: none or one */
+    PH_NAMES_RUNS_AND_BATCHES /* at most two ids that start with the argument */
+} PhNames;
+
+GPtrArray *ph_store_names(PhStore *store, PhNames which, const char *argument, GError **error);
+
+/* Runs */
+
+/* Which runs are meant. A field that is NULL leaves none out. */
+typedef struct {
+    const char *commit;
+    const char *machine;
+    const char *benchmark;    /* exactly this one */
+    const char *const *globs; /* a benchmark that matches any of them; ends in NULL */
+    const int64_t *older_than; /* a date */
+} PhFilter;
+
+bool ph_filter_has_benchmark(const PhFilter *filter, const char *benchmark);
+
+typedef struct {
+    int64_t ingested;  /* in microseconds */
+    const char *files; /* or NULL */
+    const char *job;   /* or NULL */
+} PhOrigin;
+
+typedef bool (*PhStoredRunFunc)(const PhRun *run, const PhOrigin *origin, void *data,
+                                GError **error);
+
+typedef enum {
+    PH_READ_VALUES = 0,
+    PH_READ_PROFILES = 1 << 0,
+    PH_READ_EXCLUDED = 1 << 1,    /* excluded runs too */
+    PH_READ_IN_ORDER = 1 << 2,    /* by batch and benchmark, and with their ids */
+    PH_READ_AS_INGESTED = 1 << 3, /* names before any rename, and only dates that were stated */
+} PhReadFlags;
+
+/* Reads the filter's commit by an index; without one, every commit, oldest first. */
+bool ph_store_read_runs(PhStore *store, const PhFilter *filter, PhReadFlags flags,
+                        PhStoredRunFunc func, void *data, GError **error);
+
+/* Adds runs, leaving out those that are stored already. */
+typedef struct PhWriter PhWriter;
+
+typedef struct {
+    size_t runs, values; /* that were new */
+    size_t known_runs;            /* that were stored already */
+} PhWritten;
+
+/* `job` names the CI job, or is NULL. */
+PhWriter *ph_writer_new(PhStore *store, const char *job);
+void ph_writer_free(PhWriter *writer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PhWriter, ph_writer_free)
+
+/* Identical runs within one input are all kept; in two inputs they are one run. */
+void ph_writer_start_input(PhWriter *writer, const char *name);
+/* The run names its benchmark, machine and branch, and a stored commit. */
+bool ph_writer_add(PhWriter *writer, const PhRun *run, GError **error);
+bool ph_writer_finish(PhWriter *writer, PhWritten *written, GError **error);
+
+/* Copies in all of `source` but its branches' tips, which take the ancestry to decide. */
+bool ph_store_merge(PhStore *store, PhStore *source, PhWritten *written, GError **error);
+
+typedef struct {
+    size_t runs, commits, benchmarks, machines;
+} PhExtent;
+
+bool ph_store_extent(PhStore *store, const PhFilter *filter, PhExtent *extent, GError **error);
+bool ph_store_remove(PhStore *store, const PhFilter *filter, GError **error);
+
+/* Triage */
+
+typedef enum {
+    PH_DECISION_ACCEPT,
+    PH_DECISION_EXCLUDE,
+    PH_DECISION_RENAME_BENCHMARK,
+    PH_DECISION_RENAME_MACHINE,
+} PhDecisionKind;
+
+typedef struct {
+    PhDecisionKind kind;
+    const char *target;  /* a finding's, run's or batch's id, or the old name */
+    const char *outcome; /* the note, the reason or the new name; NULL undoes */
+    /* The finding that is accepted: */
+    const char *machine, *benchmark, *family, *commit, *metric;
+    double before, after;
+} PhDecision;
+
+bool ph_store_decide(PhStore *store, const PhDecision *decision, GError **error);
+/* Those in force (PhDecision), oldest first. */
+GArray *ph_store_decisions(PhStore *store, PhDecisionKind kind, GError **error);
+
+/* Listings */
+
+/* The keys of the listings; ends in NULL. */
+const char *const *ph_store_listing_keys(void);
+/* At most `limit` rows, the newest where they have a date; 0 is no limit. */
+bool ph_store_list(PhStore *store, const char *key, const PhFilter *filter, size_t limit,
+                   PhArena *arena, PhListing *listing, GError **error);

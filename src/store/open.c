@@ -1,0 +1,228 @@
+/* Opening, migrating and transactions. */
+#include "internal.h"
+
+#include <sys/stat.h>
+
+#define APPLICATION_ID 0x70686973 /* "phis" */
+
+/* Long enough to queue behind the import of a whole history. */
+#define BUSY_TIMEOUT_MS (10 * 60 * 1000)
+
+/* Up to this size, reading every page before a write takes a few milliseconds. */
+#define ALWAYS_VERIFIED_BYTES ((int64_t)2 * 1024 * 1024)
+
+static const unsigned char format_1[] = {
+#include "sql/001-initial.sql.inc"
+};
+
+const char *const *ph_store_migrations(void)
+{
+    static const char *const migrations[] = {(const char *)format_1, NULL};
+    return migrations;
+}
+
+int ph_store_format_version(void)
+{
+    return (int)g_strv_length((char **)ph_store_migrations());
+}
+
+const char *ph_store_sqlite_version(void)
+{
+    return sqlite3_libversion();
+}
+
+bool ph_store_was_created(const PhStore *store)
+{
+    return store->was_created;
+}
+
+int64_t ph_store_moment(PhStore *store)
+{
+    const int64_t now = g_get_real_time();
+    store->last_moment = MAX(now, store->last_moment + 1);
+    return store->last_moment;
+}
+
+static void finalize(void *statement)
+{
+    sqlite3_finalize(statement);
+}
+
+static PhStore *store_new(const char *path)
+{
+    PhStore *store = g_new0(PhStore, 1);
+    store->path = g_strdup(path);
+    store->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize);
+    store->strings = g_string_chunk_new(BUFSIZ);
+    store->metrics = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    store->benchmarks = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    store->exclusions = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    return store;
+}
+
+void ph_store_free(PhStore *store)
+{
+    g_hash_table_unref(store->statements);
+    sqlite3_close(store->db);
+    g_hash_table_unref(store->metrics);
+    g_hash_table_unref(store->benchmarks);
+    g_hash_table_unref(store->exclusions);
+    g_string_chunk_free(store->strings);
+    g_free(store->path);
+    g_free(store);
+}
+
+/* The file may be a stranger's, so none of the code in its schema is ever run. */
+static bool defend(PhStore *store, GError **error)
+{
+    static const int settings[][2] = {
+        {SQLITE_DBCONFIG_DEFENSIVE, 1},
+        {SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0},
+        {SQLITE_DBCONFIG_ENABLE_TRIGGER, 0},
+        {SQLITE_DBCONFIG_ENABLE_VIEW, 0},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
+        if (sqlite3_db_config(store->db, settings[i][0], settings[i][1], NULL) != SQLITE_OK)
+            return ph_sql_fail(store, error);
+    return ph_sql_script(store, "PRAGMA cell_size_check = ON; PRAGMA mmap_size = 0", error);
+}
+
+/*
+ * Readers ask for writing too, as they may have to roll back a killed writer's journal; SQLite
+ * opens a file read-only where it must.
+ */
+static bool connect_to(PhStore *store, const char *file, bool create, GError **error)
+{
+    const int flags =
+        SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (create ? SQLITE_OPEN_CREATE : 0);
+    if (sqlite3_open_v2(file, &store->db, flags, NULL) != SQLITE_OK)
+        return ph_sql_fail(store, error);
+    sqlite3_busy_timeout(store->db, BUSY_TIMEOUT_MS);
+    /* EXTRA also makes the journal's removal, which is the commit, survive a power cut. */
+    return defend(store, error) && ph_sql_script(store, "PRAGMA synchronous = EXTRA", error) &&
+           ph_add_sql_functions(store, error);
+}
+
+/* 0 for an empty file. Refuses what is not ours, or is newer than `newest`. */
+static bool read_format(PhStore *store, int64_t newest, int64_t *format, GError **error)
+{
+    int64_t application = 0;
+    int64_t objects = 0;
+    if (!ph_sql_integer(store, "PRAGMA application_id", NULL, &application, error) ||
+        !ph_sql_integer(store, "PRAGMA user_version", NULL, format, error) ||
+        !ph_sql_integer(store, "SELECT count(*) FROM sqlite_schema", NULL, &objects, error))
+        return false;
+    const bool is_empty = application == 0 && *format == 0 && objects == 0;
+    if (!is_empty && (application != APPLICATION_ID || *format < 1))
+        return ph_fail(error, PH_ERROR_STORE, "%s: not a perfhist database", store->path);
+    return *format <= newest ||
+           ph_fail(error, PH_ERROR_STORE,
+                   "%s: its format %d is newer than this perfhist's %d; upgrade perfhist",
+                   store->path, (int)*format, (int)newest);
+}
+
+static bool migrate(PhStore *store, const char *const *migrations, GError **error)
+{
+    const int newest = (int)g_strv_length((char **)migrations);
+    /* Read again under the lock: another process may have got there first. */
+    int64_t format = 0;
+    if (!ph_sql_script(store, "BEGIN IMMEDIATE", error) ||
+        !read_format(store, newest, &format, error))
+        return false;
+    store->was_created = format == 0;
+    for (; format < newest; format++)
+        if (!ph_sql_script(store, migrations[format], error))
+            return false;
+    g_autofree char *stamp = g_strdup_printf(
+        "PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT", APPLICATION_ID, newest);
+    return ph_sql_script(store, stamp, error);
+}
+
+/* A temporary database with the same contents, which SQLite deletes when it is closed. */
+static PhStore *private_copy(PhStore *store, GError **error)
+{
+    g_autoptr(PhStore) copy = store_new(store->path);
+    if (!connect_to(copy, "", true, error))
+        return NULL;
+    sqlite3_backup *backup = sqlite3_backup_init(copy->db, "main", store->db, "main");
+    if (backup)
+        sqlite3_backup_step(backup, -1);
+    if (!backup || sqlite3_backup_finish(backup) != SQLITE_OK) {
+        ph_sql_fail(copy, error);
+        return NULL;
+    }
+    return g_steal_pointer(&copy);
+}
+
+static bool refuse_missing(const char *path, GError **error)
+{
+    return ph_fail(error, PH_ERROR_STORE,
+                   "%s: no such database; `perfhist ingest` makes one, and --db names another",
+                   path);
+}
+
+static bool open_file(PhStore *store, PhOpenMode mode, int64_t newest, int64_t *format,
+                      GError **error)
+{
+    const bool create = mode == PH_OPEN_CREATE;
+    if (!create && !g_file_test(store->path, G_FILE_TEST_EXISTS))
+        return refuse_missing(store->path, error);
+    /* With "./" in front, SQLite cannot take a name for ":memory:" or a "file:" URI. */
+    g_autofree char *file =
+        g_strconcat(g_path_is_absolute(store->path) ? "" : "./", store->path, NULL);
+    return connect_to(store, file, create, error) && ph_sql_script(store, "BEGIN", error) &&
+           read_format(store, newest, format, error) && ph_sql_script(store, "COMMIT", error) &&
+           (*format > 0 || create || refuse_missing(store->path, error));
+}
+
+PhStore *ph_store_open_with(const char *path, PhOpenMode mode, const char *const *migrations,
+                            GError **error)
+{
+    const int64_t newest = g_strv_length((char **)migrations);
+    g_autoptr(PhStore) store = store_new(path);
+    int64_t format = 0;
+    if (!open_file(store, mode, newest, &format, error))
+        return NULL;
+    if (format == newest)
+        return g_steal_pointer(&store);
+    g_autoptr(PhStore) upgraded =
+        mode == PH_OPEN_READ ? private_copy(store, error) : g_steal_pointer(&store);
+    return upgraded && migrate(upgraded, migrations, error) ? g_steal_pointer(&upgraded) : NULL;
+}
+
+PhStore *ph_store_open(const char *path, PhOpenMode mode, GError **error)
+{
+    return ph_store_open_with(path, mode, ph_store_migrations(), error);
+}
+
+bool ph_store_verify(PhStore *store, GError **error)
+{
+    g_auto(PhQuery) query = ph_query(store, "PRAGMA quick_check(1)", NULL);
+    if (ph_query_next(&query) && !g_str_equal(ph_column_text(&query, 0), "ok"))
+        return ph_sql_fail_damaged(store, "it fails SQLite's quick_check", error);
+    return ph_query_finish(&query, error);
+}
+
+static bool begin(PhStore *store, const char *sql, GError **error)
+{
+    g_hash_table_remove_all(store->metrics);
+    g_hash_table_remove_all(store->benchmarks);
+    return ph_sql_run(store, sql, NULL, error) && ph_load_exclusions(store, error);
+}
+
+bool ph_store_begin_read(PhStore *store, GError **error)
+{
+    return begin(store, "BEGIN", error);
+}
+
+bool ph_store_begin_write(PhStore *store, GError **error)
+{
+    struct stat file;
+    const bool is_small = stat(store->path, &file) == 0 && file.st_size <= ALWAYS_VERIFIED_BYTES;
+    return begin(store, "BEGIN IMMEDIATE", error) && (!is_small || ph_store_verify(store, error));
+}
+
+bool ph_store_end(PhStore *store, GError **error)
+{
+    return ph_sql_run(store, "COMMIT", NULL, error);
+}

@@ -1,0 +1,75 @@
+/*
+ * The one layer that prepares, binds and steps. SQL is always a literal, and users' text always a
+ * parameter. A statement is prepared once and kept, so no query may be open inside itself.
+ */
+#pragma once
+
+#include "perfhist/store.h"
+
+#include <sqlite3.h>
+
+struct PhStore {
+    sqlite3 *db;
+    char *path;
+    bool was_created;
+    int64_t last_moment;
+    GHashTable *statements; /* the address of its SQL to the prepared statement */
+    GStringChunk *strings;  /* all that has been handed out */
+
+    /* Caches, which last for one transaction. */
+    GHashTable *metrics;    /* row id to a PhValue without a number */
+    GHashTable *benchmarks; /* row id to its names */
+    GHashTable *exclusions; /* a run's or batch's id to the newest decision on it */
+
+    const PhFilter *filter; /* for the SQL function is_selected() */
+};
+
+typedef struct {
+    int type; /* SQLITE_INTEGER and so on; 0 ends a list */
+    union {
+        int64_t integer;
+        double real;
+        const char *text; /* borrowed until the query is finished; NULL binds NULL */
+    };
+} PhParameter;
+
+#define INTEGER(value) ((PhParameter){SQLITE_INTEGER, .integer = (int64_t)(value)})
+#define REAL(value) ((PhParameter){SQLITE_FLOAT, .real = (value)})
+#define TEXT(value) ((PhParameter){SQLITE_TEXT, .text = (value)})
+#define NO_VALUE ((PhParameter){SQLITE_NULL})
+#define WITH(...) ((const PhParameter[]){__VA_ARGS__, {0}})
+
+/* A failure ends the rows, and ph_query_finish() reports it. */
+typedef struct {
+    PhStore *store;
+    sqlite3_stmt *statement;
+    int status;
+} PhQuery;
+
+/* `parameters` may be NULL. */
+PhQuery ph_query(PhStore *store, const char *sql, const PhParameter *parameters);
+bool ph_query_next(PhQuery *query);
+bool ph_query_finish(PhQuery *query, GError **error);
+void ph_query_clear(PhQuery *query);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PhQuery, ph_query_clear)
+
+bool ph_column_is_null(const PhQuery *query, int column);
+int64_t ph_column_integer(const PhQuery *query, int column);
+double ph_column_real(const PhQuery *query, int column);
+PhNumber ph_column_number(const PhQuery *query, int column);
+/* Valid UTF-8 that lives as long as the store; equal text has one address. NULL gives "". */
+const char *ph_column_text(const PhQuery *query, int column);
+/* The same, where NULL stays NULL. */
+const char *ph_column_optional(const PhQuery *query, int column);
+
+/* For a statement without rows. */
+bool ph_sql_run(PhStore *store, const char *sql, const PhParameter *parameters, GError **error);
+/* For several statements, which are not kept. */
+bool ph_sql_script(PhStore *store, const char *sql, GError **error);
+/* The first row's first column; `*value` stays as it is without a row. */
+bool ph_sql_integer(PhStore *store, const char *sql, const PhParameter *parameters, int64_t *value,
+                    GError **error);
+
+/* Sets `error` from the connection's last failure, naming the file. Returns false. */
+bool ph_sql_fail(const PhStore *store, GError **error);
+bool ph_sql_fail_damaged(const PhStore *store, const char *symptom, GError **error);
