@@ -1,0 +1,180 @@
+/* perf stat's output line by line: which lines are perf's, and which the workload's. */
+#include "runs.h"
+
+#include "../counters.h"
+
+#define HEADER "Performance counter stats for "
+#define STARTED "# started on "
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
+typedef struct {
+    PhInput *input;
+    PhStatRuns *runs;
+    GString *separator;
+    PhStatRow row;       /* waits here, as the lines after a row can add to it */
+    bool in_header;      /* a command can hold line breaks */
+    PhStatTarget target; /* of that header */
+    bool after_perf;     /* the last line that was not blank was perf's */
+} Reader;
+
+static bool parse_row(const char *line, GString *separator, PhStatRow *row)
+{
+    return ph_stat_parse_json(line, row) || ph_stat_parse_separated(line, separator, row) ||
+           ph_stat_parse_human(line, row);
+}
+
+static bool pass_row_on(Reader *reader, GError **error)
+{
+    const bool passed = !reader->row.metric || ph_stat_runs_row(reader->runs, &reader->row, error);
+    ph_stat_row_clear(&reader->row);
+    return passed;
+}
+
+/* The header ends in "':" or "' (N runs):". */
+static bool read_header(Reader *reader, char *line, GError **error)
+{
+    const size_t length = strlen(g_strchomp(line));
+    const char *runs = g_str_has_suffix(line, " runs):") ? strrchr(line, '(') : NULL;
+    reader->in_header = !runs && length > 0 && !g_str_has_suffix(line, "':");
+    if (reader->in_header)
+        return true;
+    const guint64 repeats = runs ? g_ascii_strtoull(runs + 1, NULL, 10) : 0;
+    return ph_stat_runs_header(reader->runs, reader->target, (unsigned)MIN(repeats, G_MAXINT),
+                               error);
+}
+
+static PhStatTarget target_of(const char *subject)
+{
+    const bool cpus =
+        g_str_has_prefix(subject, "'system wide'") || g_str_has_prefix(subject, "'CPU(s) ");
+    return cpus ? TARGET_CPUS : TARGET_TASK;
+}
+
+static bool take_row(Reader *reader, PhStatRow *row, GError **error)
+{
+    /* Where a row has several metrics, its noise and running share follow the last. */
+    if (!row->metric && !row->opens_group && reader->row.metric) {
+        if (row->noise != NOT_STATED)
+            reader->row.noise = row->noise;
+        if (row->running != NOT_STATED)
+            reader->row.running = row->running;
+    }
+    if (!row->metric && !row->opens_group && !row->share)
+        return true;
+    if (!pass_row_on(reader, error))
+        return false;
+    if (!row->metric || row->form != FORM_HUMAN)
+        return ph_stat_runs_row(reader->runs, row, error);
+    reader->row = *row;
+    *row = PH_STAT_ROW(FORM_HUMAN);
+    return true;
+}
+
+static bool refuse_cut_line(GError **error)
+{
+    return ph_fail(error, PH_ERROR_INPUT, "cut short in the middle of a line");
+}
+
+/* A line that was not understood is the workload's, unless it is where only perf's can be. */
+static bool skip_line(const Reader *reader, const char *text, GError **error)
+{
+    const bool in_block = ph_stat_runs_in_block(reader->runs);
+    const bool starts_as_row = strchr(DIGITS "<{", *text) || ph_stat_scan_cpus(text);
+    if (!ph_input_line_was_ended(reader->input) &&
+        (in_block || (reader->after_perf && starts_as_row)))
+        return refuse_cut_line(error);
+    if (strstr(text, "\"counter-value\""))
+        return ph_fail(error, PH_ERROR_INPUT,
+                       "expected one whole object on each line, as perf stat -j writes them");
+    /* --table and --metric-only print lines of bare numbers. */
+    if (in_block && starts_as_row && strpbrk(text, LETTERS) && !strstr(text, "nan"))
+        return ph_fail(error, PH_ERROR_INPUT, "expected a count and an event, not '%.60s'", text);
+    return true;
+}
+
+static bool read_line(char *line, void *data, GError **error)
+{
+    Reader *reader = data;
+    char *text = line + strspn(line, BLANKS);
+    if (reader->in_header)
+        return read_header(reader, text, error);
+    if (!*text)
+        return true;
+    if (g_str_has_prefix(text, HEADER)) {
+        reader->target = target_of(text + strlen(HEADER));
+        return pass_row_on(reader, error) && read_header(reader, text, error);
+    }
+    if (g_str_has_prefix(text, STARTED))
+        return pass_row_on(reader, error) && ph_stat_runs_start(reader->runs, error);
+
+    g_auto(PhStatRow) row = PH_STAT_ROW(FORM_HUMAN);
+    const bool in_block = ph_stat_runs_in_block(reader->runs);
+    if (ph_stat_parse_footer(text, &row)) {
+        reader->after_perf = true;
+        return pass_row_on(reader, error) && ph_stat_runs_footer(reader->runs, &row, error);
+    }
+    if (!(in_block ? ph_stat_parse_human(line, &row) : parse_row(line, reader->separator, &row))) {
+        const bool skipped = skip_line(reader, text, error);
+        reader->after_perf = false;
+        return skipped;
+    }
+    const bool surely_perfs = in_block || row.certain;
+    if (!ph_input_line_was_ended(reader->input) && !row.complete && !row.known &&
+        (surely_perfs || reader->after_perf))
+        return refuse_cut_line(error);
+    reader->after_perf = surely_perfs || !row.metric;
+    return take_row(reader, &row, error);
+}
+
+static bool read_perf_stat(PhReading *reading, GError **error)
+{
+    g_autoptr(PhStatRuns) runs = ph_stat_runs_new(reading);
+    g_autoptr(GString) separator = g_string_new(NULL);
+    Reader reader = {reading->input, runs, separator, PH_STAT_ROW(FORM_HUMAN)};
+    const bool read = ph_input_each_line(reading->input, read_line, &reader, error) &&
+                      (!reader.in_header || refuse_cut_line(error)) &&
+                      pass_row_on(&reader, error) && ph_stat_runs_end(runs, error);
+    ph_stat_row_clear(&reader.row);
+    return read;
+}
+
+typedef struct {
+    GString *separator;
+    unsigned likely_rows; /* in succession */
+} Evidence;
+
+/* Prose can say "3 branches" once; perf's rows come together, or with its annotations. */
+static bool shows_perf_stat(char *line, void *data)
+{
+    Evidence *evidence = data;
+    const char *text = line + strspn(line, BLANKS);
+    if (g_str_has_prefix(text, HEADER) || g_str_has_prefix(text, "\"counter-value\""))
+        return true;
+    g_auto(PhStatRow) row = PH_STAT_ROW(FORM_HUMAN);
+    if (ph_stat_parse_footer(text, &row))
+        return evidence->likely_rows > 0;
+    if (g_str_has_prefix(text, STARTED)) {
+        evidence->likely_rows = 1;
+        return false;
+    }
+    if (!strpbrk(text, DIGITS "<") || !parse_row(line, evidence->separator, &row))
+        row.familiar = false;
+    evidence->likely_rows = row.familiar ? evidence->likely_rows + row.known : 0;
+    const bool annotated = row.noise != NOT_STATED || row.running != NOT_STATED ||
+                           (row.form == FORM_HUMAN && strchr(text, '#'));
+    return row.certain || (row.known && annotated) || evidence->likely_rows > 1;
+}
+
+static bool recognise_perf_stat(const char *head)
+{
+    g_autoptr(GString) separator = g_string_new(NULL);
+    Evidence evidence = {separator};
+    return ph_head_has_line(head, shows_perf_stat, &evidence);
+}
+
+const PhFormat ph_format_perf_stat = {
+    .name = "perf-stat",
+    .summary = "perf stat, in its human, -x or -j form",
+    .recognise = recognise_perf_stat,
+    .read = read_perf_stat,
+};
