@@ -106,21 +106,6 @@ static void open_square(const Plot *plot)
                 plot->units);
 }
 
-void html_sparkline(HtmlPage *page, const PhChart *chart, size_t points, bool pointable)
-{
-    if (!chart || chart->count < 2)
-        return;
-    g_autoptr(GArray) drawn = html_thin(chart->values, chart->count, points);
-    const HtmlRange range = html_range_of(chart, LEAST_SPARKLINE_SPAN);
-    const Plot plot = {page, page->out, chart, range, SPARKLINE_UNITS, drawn};
-    open_square(&plot);
-    if (pointable)
-        write_pointing_data(&plot, NULL);
-    html_printf(plot.out, ">");
-    write_results(&plot, false);
-    html_printf(plot.out, "</svg>");
-}
-
 static void write_value_axis(const Plot *plot)
 {
     double ticks[HTML_MOST_TICKS];
@@ -162,21 +147,25 @@ static void write_tags(const Plot *plot)
     }
 }
 
-/* A step is a line between two results; a drift or a comparison spans the results between. */
+/* A step is a line between two results; a drift or a comparison spans several. Returns its end. */
+static int write_mark(const Plot *plot, const HtmlMark *mark)
+{
+    const double inset = mark->point == mark->previous + 1 ? 0.5 : 0;
+    const int left = x_of(plot, mark->previous + inset), right = x_of(plot, mark->point - inset);
+    if (left < right)
+        html_printf(plot->out, "<path class=\"span %s\" d=\"M%d 0V%dH%dV0z\"/>",
+                    html_tone(mark->tone), left, plot->units, right);
+    html_printf(plot->out, "<path class=\"mark %s\" d=\"M%d 0V%d\"/>", html_tone(mark->tone), right,
+                plot->units);
+    return right;
+}
+
 static void write_marks(const Plot *plot, const HtmlSeries *series)
 {
     g_autoptr(GArray) labelled = g_array_new(FALSE, FALSE, sizeof(int));
     for (size_t i = 0; i < series->mark_count; i++) {
         const HtmlMark *mark = &series->marks[i];
-        const double inset = mark->point == mark->previous + 1 ? 0.5 : 0;
-        const int left = x_of(plot, mark->previous + inset);
-        const int x = x_of(plot, mark->point - inset);
-        const char *tone = html_tone(mark->tone);
-        if (left < x)
-            html_printf(plot->out, "<path class=\"span %s\" d=\"M%d 0V%dH%dV0z\"/>", tone, left,
-                        CHART_UNITS, x);
-        html_printf(plot->out, "<path class=\"mark %s\" d=\"M%d 0V%dM%d 0V%d\"/>", tone, left,
-                    CHART_UNITS, x, CHART_UNITS);
+        const int x = write_mark(plot, mark);
         bool crowded = false;
         for (size_t j = 0; j < labelled->len; j++)
             crowded |= ABS(g_array_index(labelled, int, j) - x) < LABEL_UNITS;
@@ -184,7 +173,8 @@ static void write_marks(const Plot *plot, const HtmlSeries *series)
             continue;
         g_array_append_val(labelled, x);
         const bool before_line = x > LABEL_UNITS;
-        g_autofree char *class = g_strconcat("size ", tone, before_line ? " end" : "", NULL);
+        g_autofree char *class =
+            g_strconcat("size ", html_tone(mark->tone), before_line ? " end" : "", NULL);
         open_label(plot, class, x, 0);
         html_printf(plot->labels, " dx=\"%d\" dy=\"15\">%s</text>", before_line ? -7 : 7,
                     mark->label);
@@ -296,4 +286,22 @@ void html_chart(HtmlPage *page, const HtmlSeries *series)
     write_commit_axis(&plot);
     write_legend(&plot, has_outliers);
     html_printf(plot.out, "</figure>\n");
+}
+
+void html_sparkline(HtmlPage *page, const HtmlSeries *series, size_t points, bool pointable)
+{
+    const PhChart *chart = series->chart;
+    if (!chart || chart->count < 2)
+        return;
+    g_autoptr(GArray) drawn = html_thin(chart->values, chart->count, points);
+    const HtmlRange range = html_range_of(chart, LEAST_SPARKLINE_SPAN);
+    const Plot plot = {page, page->out, chart, range, SPARKLINE_UNITS, drawn};
+    open_square(&plot);
+    if (pointable)
+        write_pointing_data(&plot, NULL);
+    html_printf(plot.out, ">");
+    for (size_t i = 0; i < series->mark_count; i++)
+        write_mark(&plot, &series->marks[i]);
+    write_results(&plot, false);
+    html_printf(plot.out, "</svg>");
 }

@@ -21,4 +21,4 @@ typedef struct {
 void html_chart(HtmlPage *page, const HtmlSeries *series);
 
 /* The size of a word, and of at most `points` points. */
-void html_sparkline(HtmlPage *page, const PhChart *chart, size_t points, bool pointable);
+void html_sparkline(HtmlPage *page, const HtmlSeries *series, size_t points, bool pointable);

@@ -70,23 +70,24 @@ HtmlEntry html_comparison_entry(HtmlPage *page, const char *name, const PhCompar
     return entry;
 }
 
-const char *html_entry_gist(HtmlPage *page, const HtmlEntry *entry)
+const char *html_entry_gist(HtmlPage *page, const HtmlEntry *entry, const char *lead)
 {
     const PhCause *cause = &entry->evidence->cause;
-    g_autoptr(GString) gist = g_string_new(entry->place);
+    g_autoptr(GString) gist = g_string_new(lead);
+    ph_list_add(gist, " ", entry->place);
     ph_list_add(gist, " \u00b7 ",
                 cause->explanation ? ph_say_cause(cause->kind) : entry->evidence->after.verdict);
     return ph_arena_copy(page->arena, gist->str);
 }
 
-static void write_heading(HtmlPage *page, const HtmlEntry *entry)
+static void write_heading(HtmlPage *page, const HtmlEntry *entry, const HtmlSeries *series)
 {
     const char *tone = html_tone(entry->mark.tone);
     html_printf(page->out,
                 "<summary><h3>%s</h3> <span class=\"gist\"><span class=\"state %s\">%s</span> %s"
                 "</span> <span class=\"trend\" aria-hidden=\"true\">",
-                entry->name, tone, entry->state, html_entry_gist(page, entry));
-    html_sparkline(page, entry->chart, SPARKLINE_POINTS, false);
+                entry->name, tone, entry->state, html_entry_gist(page, entry, ""));
+    html_sparkline(page, series, SPARKLINE_POINTS, false);
     html_printf(page->out,
                 "</span> <b class=\"change %s\">%s</b> <span class=\"values\">%s %s</span>"
                 "</summary>\n",
@@ -106,12 +107,13 @@ static void write_account(HtmlPage *page, const HtmlEntry *entry)
 static void write_entry(HtmlPage *page, const HtmlEntry *entry, bool unfolded)
 {
     const PhEvidence *evidence = entry->evidence;
+    const HtmlSeries series = {entry->chart, NULL, &entry->mark, entry->is_marked};
     html_printf(page->out, "<details class=\"entry\" id=\"%s\"%s>", entry->anchor,
                 unfolded ? " open" : "");
-    write_heading(page, entry);
+    write_heading(page, entry, &series);
     write_account(page, entry);
     html_printf(page->out, "<div class=\"story\">");
-    html_chart(page, &(HtmlSeries){entry->chart, NULL, &entry->mark, entry->is_marked});
+    html_chart(page, &series);
     html_printf(page->out, "<div>");
     html_split(page, &evidence->cause);
     html_suspects(page, evidence);

@@ -24,8 +24,8 @@ HtmlEntry html_finding_entry(HtmlPage *page, const char *name, const PhFinding *
 HtmlEntry html_comparison_entry(HtmlPage *page, const char *name, const PhComparison *comparison,
                                 size_t number);
 
-/* "at 3fa9c1e · cache misses" */
-const char *html_entry_gist(HtmlPage *page, const HtmlEntry *entry);
+/* "at 3fa9c1e · cache misses", after `lead`. */
+const char *html_entry_gist(HtmlPage *page, const HtmlEntry *entry, const char *lead);
 
 /* A section of entries, for as long as the page has room. Returns how many it holds. */
 size_t html_entries(HtmlPage *page, const char *title, const HtmlEntry *entries, size_t count);

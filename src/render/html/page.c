@@ -6,6 +6,8 @@
 
 /* Leaves a margin under 5 MB for the last entry, and for a table that outgrows its estimate. */
 #define PAGE_BYTES 4200000
+/* However large the table is, the worst entries are shown. */
+#define LEAST_DETAIL_BYTES 600000
 
 /* A point costs about 20 bytes. 400 of them are as many as a screen's width tells apart. */
 #define POINTS_ON_A_PAGE 40000
@@ -149,7 +151,8 @@ void html_page_expect_charts(HtmlPage *page, size_t charts)
 
 bool html_page_has_room(const HtmlPage *page)
 {
-    return page->all || page->out->len + page->commits->len + page->reserved < PAGE_BYTES;
+    const size_t used = page->out->len + page->commits->len;
+    return page->all || used < LEAST_DETAIL_BYTES || used + page->reserved < PAGE_BYTES;
 }
 
 static void write_tags(GString *out, const PhCommit *commit)

@@ -45,7 +45,9 @@ static GArray *entries_of(HtmlPage *page, const PhReport *report)
         const PhComparison *row = &report->benchmarks[i];
         if (!deserves_entry(page, report, row))
             continue;
-        const HtmlEntry entry = html_comparison_entry(page, name_of(page, report, row), row, i + 1);
+        HtmlEntry entry = html_comparison_entry(page, name_of(page, report, row), row, i + 1);
+        if (ph_report_is_unjudged(report) && !row->over_budget)
+            entry.state = "";
         g_array_append_val(entries, entry);
     }
     return entries;
@@ -62,9 +64,9 @@ static void write_worst(HtmlPage *page, const PhReport *report, const GArray *en
         if (entry->mark.tone == PH_TONE_QUIET)
             continue;
         html_printf(page->out,
-                    "<li><b class=\"%s\">%s</b> <span><a href=\"#%s\">%s</a> %s %s</span></li>\n",
+                    "<li><b class=\"%s\">%s</b> <span><a href=\"#%s\">%s</a> %s</span></li>\n",
                     html_tone(entry->mark.tone), entry->mark.label, entry->anchor, entry->name,
-                    entry->metric, html_entry_gist(page, entry));
+                    html_entry_gist(page, entry, entry->metric));
         named++;
     }
     if (named < open)

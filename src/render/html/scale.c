@@ -9,10 +9,9 @@
 
 static const HtmlRange nothing = {INFINITY, -INFINITY};
 
-/* fmin() and fmax() pass over NaN, which is what an unknown noise gives. */
 static HtmlRange including(HtmlRange range, double value)
 {
-    return (HtmlRange){fmin(range.low, value), fmax(range.high, value)};
+    return (HtmlRange){MIN(range.low, value), MAX(range.high, value)};
 }
 
 static HtmlRange at_least(HtmlRange range, double least_span)
@@ -29,6 +28,7 @@ static HtmlRange range_of_levels(const PhChart *chart)
     HtmlRange range = nothing;
     for (size_t i = 0; i < chart->level_count; i++) {
         const PhLevel *level = &chart->levels[i];
+        /* fmax() takes an unknown noise for none. */
         const double band = HTML_BAND_DEVIATIONS * fmax(level->noise, 0);
         range = including(range, fmin(level->first, level->last) - band);
         range = including(range, fmax(level->first, level->last) + band);

@@ -56,14 +56,17 @@ static Columns columns_of(const PhReport *report)
     return columns;
 }
 
+/* What matters most comes first, as a phone shows the rest only when it is scrolled. */
 static void write_headings(GString *out, const Columns *columns)
 {
-    html_printf(out, "<thead><tr><th>Benchmark<th>Metric");
-    html_printf(out, columns->compared ? "<th>Status<th class=\"number\">Before"
-                                         "<th class=\"number\">After<th class=\"number\">Change"
-                                       : "<th class=\"number\">Value");
+    html_printf(out, "<thead><tr><th>Benchmark");
+    if (columns->compared)
+        html_printf(out, "<th>Status<th class=\"number\">Change");
     if (columns->trend)
         html_printf(out, "<th class=\"trend\">History");
+    html_printf(out, columns->compared ? "<th class=\"number\">Before<th class=\"number\">After"
+                                       : "<th class=\"number\">Value");
+    html_printf(out, "<th>Metric");
     for (size_t i = 0; i < G_N_ELEMENTS(shown_figures); i++)
         if (columns->figure[i])
             html_printf(out, "<th class=\"number\">%s", ph_figure_info(shown_figures[i])->title);
@@ -92,8 +95,6 @@ static void write_comparison(HtmlPage *page, const PhComparison *row)
     html_printf(page->out, "<td data-sort=\"%d\"><span class=\"state %s\">%s</span>",
                 (int)row->status, html_tone(ph_comparison_tone(row)),
                 ph_say_comparison_state(page->arena, row));
-    write_side(page, &metric->before, metric->unit);
-    write_side(page, &metric->after, metric->unit);
     /* A change from zero sorts as an endless one, and what noise could explain as none. */
     const double change = isnan(metric->change_pct) ? rise * INFINITY : metric->change_pct;
     write_number(page->out, metric->status == PH_STATUS_UNCHANGED ? 0 : change,
@@ -138,15 +139,17 @@ void html_table(HtmlPage *page, const PhReport *report, GHashTable *anchors)
         const PhComparison *row = &report->benchmarks[i];
         const char *name = ph_say_benchmark(page->arena, report, row->benchmark, row->machine);
         write_name(out, name, g_hash_table_lookup(anchors, name));
-        html_printf(out, "<td>%s", row->deciding->metric);
         if (columns.compared)
             write_comparison(page, row);
-        else
-            write_side(page, &row->deciding->after, row->deciding->unit);
         if (columns.trend) {
             html_printf(out, "<td>");
-            html_sparkline(page, row->chart, row_points(report), is_pointable(report));
+            html_sparkline(page, &(HtmlSeries){.chart = row->chart}, row_points(report),
+                           is_pointable(report));
         }
+        if (columns.compared)
+            write_side(page, &row->deciding->before, row->deciding->unit);
+        write_side(page, &row->deciding->after, row->deciding->unit);
+        html_printf(out, "<td>%s", row->deciding->metric);
         write_figures(out, &columns, &row->evidence.after);
         html_printf(out, "\n");
     }
