@@ -11,6 +11,9 @@ typedef struct {
 /* About three significant digits in a readable unit: "12.3 ms", "4.20 MiB", "1.05G", "3". */
 PhText ph_text_quantity(double value, const char *unit);
 
+/* The same in the unit that suits both it and `other`, so that "980 ms" meets "1020 ms". */
+PhText ph_text_quantity_beside(double value, double other, const char *unit);
+
 /* With its sign: "+20.0%", "-3.2%", "+310%"; "from 0" for NaN. */
 PhText ph_text_change(double change_pct);
 
@@ -19,6 +22,13 @@ PhText ph_text_count(size_t count, const char *noun);
 
 /* Users' text for a terminal: control characters and invalid bytes are shown, not obeyed. */
 char *ph_text_printable(const char *text);
+
+/* The columns that printable text takes in a terminal. */
+size_t ph_text_width(const char *text);
+
+/* Printable text in at most `width` columns, with an ellipsis before its last `tail` if it is cut.
+ */
+char *ph_text_cut(const char *text, size_t width, size_t tail);
 
 /* The candidate that `name` is most likely a slip for; NULL if none is near. */
 const char *ph_text_nearest(const char *name, const GPtrArray *candidates);

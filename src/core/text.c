@@ -6,6 +6,7 @@
 
 #define SHORT_COMMIT_DIGITS 7
 #define SHA1_DIGITS 40
+#define COMPARABLE_RATIO 10
 /* Comparing names takes the product of their lengths, and nobody mistypes a longer one. */
 #define LONGEST_TYPED_NAME 256
 
@@ -39,15 +40,25 @@ static const char *three_digits(double magnitude, bool whole)
 
 PhText ph_text_quantity(double value, const char *unit)
 {
+    return ph_text_quantity_beside(value, value, unit);
+}
+
+PhText ph_text_quantity_beside(double value, double other, const char *unit)
+{
     PhText out = {"n/a"};
     if (!isfinite(value))
         return out;
     const Scale *scale = scale_of(unit);
     size_t power = 0;
-    for (;
-         fabs(value) >= 999.5 && power + 1 < G_N_ELEMENTS(scale->names) && scale->names[power + 1];
-         power++)
+    /* The smaller one chooses, unless they are so far apart that no one would compare digits. */
+    double guide = fabs(value);
+    if (fabs(other) < guide && fabs(other) * COMPARABLE_RATIO > guide)
+        guide = fabs(other);
+    for (; guide >= 999.5 && power + 1 < G_N_ELEMENTS(scale->names) && scale->names[power + 1];
+         power++) {
         value /= scale->step;
+        guide /= scale->step;
+    }
     char digits[G_ASCII_DTOSTR_BUF_SIZE];
     g_ascii_formatd(digits, sizeof digits,
                     three_digits(fabs(value), power == 0 && value == trunc(value)), value);
@@ -83,10 +94,11 @@ PhText ph_text_count(size_t count, const char *noun)
     return out;
 }
 
-/* Unicode's overrides, embeddings and isolates, which reorder the text around them. */
-static bool reorders_text(gunichar c)
+/* Unicode's separators, overrides and isolates disturb the text around them; XML bans the last. */
+static bool disturbs_text(gunichar c)
 {
-    return (c >= 0x202a && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
+    return (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069) || c == 0xfffe ||
+           c == 0xffff;
 }
 
 char *ph_text_printable(const char *text)
@@ -97,12 +109,44 @@ char *ph_text_printable(const char *text)
         const gunichar c = g_utf8_get_char(at);
         if (g_unichar_iscntrl(c))
             g_string_append_printf(out, "\\x%02x", c);
-        else if (reorders_text(c))
+        else if (disturbs_text(c))
             g_string_append_printf(out, "\\u%04x", c);
         else
             g_string_append_unichar(out, c);
     }
     return g_string_free(out, FALSE);
+}
+
+static size_t width_at(const char *at)
+{
+    const gunichar c = g_utf8_get_char(at);
+    if (c < 0x80)
+        return 1;
+    return g_unichar_iszerowidth(c) ? 0 : 1 + g_unichar_iswide(c);
+}
+
+size_t ph_text_width(const char *text)
+{
+    size_t width = 0;
+    for (const char *at = text; *at; at = g_utf8_next_char(at))
+        width += width_at(at);
+    return width;
+}
+
+char *ph_text_cut(const char *text, size_t width, size_t tail)
+{
+    size_t rest = ph_text_width(text);
+    if (rest <= width)
+        return g_strdup(text);
+    g_assert(tail < width);
+    const size_t least_rest = rest - (width - tail - 1);
+    const char *cut = text;
+    for (; rest - width_at(cut) >= least_rest; cut = g_utf8_next_char(cut))
+        rest -= width_at(cut);
+    const char *end = cut;
+    for (; *end && (rest > tail || width_at(end) == 0); end = g_utf8_next_char(end))
+        rest -= width_at(end);
+    return g_strdup_printf("%.*s\u2026%s", (int)(cut - text), text, end);
 }
 
 /* Insertions, deletions, substitutions and swaps of neighbours, in any letter case. */

@@ -202,6 +202,15 @@ const char *ph_say_finding_state(PhArena *arena, const PhFinding *finding)
                            finding->recovered ? finding->recovered->short_id : "");
 }
 
+const char *ph_say_finding_brief(PhArena *arena, const PhFinding *finding)
+{
+    const char *word = ph_status_name(finding->status);
+    if (finding->recovered || finding->accepted)
+        word = finding->recovered ? "recovered" : "accepted";
+    return ph_arena_printf(arena, "%s%s%s", word, finding->confirmed ? "" : ", unconfirmed",
+                           finding->kind == PH_CHANGE_DRIFT ? ", drift" : "");
+}
+
 const char *ph_say_place(PhArena *arena, const PhFinding *finding)
 {
     const size_t commits = finding->evidence.suspect_total;
@@ -220,10 +229,15 @@ const char *ph_say_comparison_state(PhArena *arena, const PhComparison *comparis
                            comparison->over_budget ? ", over budget" : "");
 }
 
+const char *ph_say_value(PhArena *arena, double value, double other, const char *unit)
+{
+    return ph_arena_copy(arena, ph_text_quantity_beside(value, other, unit).text);
+}
+
 const char *ph_say_move(PhArena *arena, double before, double after, const char *unit)
 {
-    return ph_arena_printf(arena, "%s " PH_ARROW " %s", ph_text_quantity(before, unit).text,
-                           ph_text_quantity(after, unit).text);
+    return ph_arena_printf(arena, "%s " PH_ARROW " %s", ph_say_value(arena, before, after, unit),
+                           ph_say_value(arena, after, before, unit));
 }
 
 const char *ph_say_change(PhArena *arena, double before, double after, double change_pct)
@@ -231,11 +245,6 @@ const char *ph_say_change(PhArena *arena, double before, double after, double ch
     if (isnan(before) || isnan(after))
         return "";
     return ph_arena_copy(arena, ph_text_change(before == after ? 0 : change_pct).text);
-}
-
-double ph_side_value(const PhSide *side)
-{
-    return side->present ? ph_number_to_double(side->centre) : NAN;
 }
 
 const char *ph_say_metric_change(PhArena *arena, const PhMetricComparison *metric)
@@ -337,7 +346,7 @@ const char *ph_say_function_change(PhArena *arena, const PhFunctionChange *funct
     if (function->appeared || function->vanished)
         return function->appeared ? "appeared" : "vanished";
     return ph_say_change(arena, function->before, function->after,
-                         100 * (function->after - function->before) / function->before);
+                         ph_change_pct(function->before, function->after));
 }
 
 const char *ph_say_function_place(PhArena *arena, const PhFunctionChange *function)

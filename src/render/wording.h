@@ -4,8 +4,9 @@
  */
 #pragma once
 
+#include "data.h"
+
 #include "perfhist/arena.h"
-#include "perfhist/results.h"
 
 #define PH_ARROW "\u2192"
 
@@ -50,6 +51,8 @@ const char *ph_say_benchmark(PhArena *arena, const PhReport *report, const char 
                              const char *machine);
 /* "regression, not yet confirmed", "regression, recovered at 77b01d2", "improvement" */
 const char *ph_say_finding_state(PhArena *arena, const PhFinding *finding);
+/* The same in a word or two, for a table: "recovered", "regression, unconfirmed" */
+const char *ph_say_finding_brief(PhArena *arena, const PhFinding *finding);
 /* "at 3fa9c1e", "in 0c1d2e3..3fa9c1e (4 commits)", "drifting over 0c1d2e3..3fa9c1e (90 commits)" */
 const char *ph_say_place(PhArena *arena, const PhFinding *finding);
 /* "regression, accepted", "unchanged, over budget" */
@@ -59,12 +62,12 @@ const char *ph_say_commit(PhArena *arena, const PhCommit *commit);
 
 /* Values. */
 
+/* "12.3 ms", in the unit that suits both it and `other`. */
+const char *ph_say_value(PhArena *arena, double value, double other, const char *unit);
 /* "12.3 ms → 14.1 ms" */
 const char *ph_say_move(PhArena *arena, double before, double after, const char *unit);
 /* "+20.0%", "from 0"; "" where a side is missing. */
 const char *ph_say_change(PhArena *arena, double before, double after, double change_pct);
-/* NaN where the side is missing. */
-double ph_side_value(const PhSide *side);
 /* The same for a judged metric, and "~" where noise could explain it. */
 const char *ph_say_metric_change(PhArena *arena, const PhMetricComparison *metric);
 /* "12.3 ms"; "-" where the side is missing. */

@@ -1,0 +1,11 @@
+/* The output formats, one file each, that renderers.c lists. */
+#pragma once
+
+#include "perfhist/render.h"
+
+extern const PhRenderer ph_renderer_text;
+extern const PhRenderer ph_renderer_json;
+extern const PhRenderer ph_renderer_markdown;
+extern const PhRenderer ph_renderer_junit;
+extern const PhRenderer ph_renderer_csv;
+extern const PhRenderer ph_renderer_html __attribute__((weak));

@@ -1,0 +1,97 @@
+/* Why something moved and where to look, as findings and comparisons both show it. */
+#include "parts.h"
+
+/* As many as someone reads before they bisect. */
+#define FEW_SUSPECTS 5
+
+bool ph_cause_is_telling(const PhEvidence *evidence)
+{
+    const PhCause *cause = &evidence->cause;
+    return cause->explanation &&
+           (cause->kind != PH_CAUSE_UNKNOWN || cause->caveat || evidence->counter_count > 1);
+}
+
+void ph_add_cause(const PhLayout *layout, const PhEvidence *evidence)
+{
+    const PhCause *cause = &evidence->cause;
+    if (!ph_cause_is_telling(evidence))
+        return;
+    const char *name = ph_say_cause(cause->kind);
+    ph_document_line(layout->document, "cause",
+                     PH_LINE(PH_PHRASE(name, PH_TONE_STRONG), PH_PLAIN(*name ? ": " : ""),
+                             PH_PLAIN(cause->explanation)));
+    ph_document_text(layout->document, "shares", ph_say_factors(layout->arena, cause));
+    if (cause->caveat)
+        ph_document_line(layout->document, "caveat",
+                         PH_LINE(PH_PROSE(cause->caveat, PH_TONE_DOUBT)));
+}
+
+static void add_attribution(const PhLayout *layout, const PhAttribution *attribution)
+{
+    static const PhTableColumn columns[] = {
+        {"function", .cut = PH_CUT_END},
+        {"where", .cut = PH_CUT_MIDDLE},
+        {"before", .right = true, .spare = 1},
+        {"after", .right = true, .spare = 1},
+        {"change", .right = true},
+        {"share", .right = true},
+    };
+    PhArena *arena = layout->arena;
+    ph_document_text(layout->document, "code", ph_say_attribution(arena, attribution));
+    PhTable *table = ph_document_table(layout->document, columns, G_N_ELEMENTS(columns));
+    for (size_t i = 0; i < attribution->function_count; i++) {
+        const PhFunctionChange *function = &attribution->functions[i];
+        ph_table_add(
+            table,
+            PH_LINE(
+                PH_LITERAL(function->function, PH_TONE_STRONG),
+                PH_LITERAL(ph_say_function_place(arena, function), PH_TONE_PLAIN),
+                PH_PLAIN(ph_say_value(arena, function->before, function->after, attribution->unit)),
+                PH_PLAIN(ph_say_value(arena, function->after, function->before, attribution->unit)),
+                PH_PLAIN(ph_say_function_change(arena, function)),
+                PH_PLAIN(ph_say_share(arena, function->share))));
+    }
+}
+
+void ph_add_functions(const PhLayout *layout, const PhEvidence *evidence)
+{
+    for (size_t i = 0; i < evidence->attribution_count; i++)
+        if (evidence->attributions[i].function_count > 0)
+            add_attribution(layout, &evidence->attributions[i]);
+}
+
+static void add_suspect(const PhLayout *layout, const PhSuspect *suspect, const char *label)
+{
+    const char *lead =
+        suspect->lead ? ph_arena_printf(layout->arena, " (lead: %s)", suspect->lead) : NULL;
+    ph_document_line(layout->document, label,
+                     PH_LINE(PH_COMMIT(suspect->commit),
+                             PH_PLAIN(suspect->commit->subject ? " " : ""),
+                             PH_PLAIN(suspect->commit->subject), PH_PROSE(lead, PH_TONE_DOUBT)));
+}
+
+void ph_add_suspects(const PhLayout *layout, const PhEvidence *evidence, const char *label)
+{
+    const char *further = label ? "" : NULL;
+    /* "And 1 more" would take the line that it saves. */
+    const size_t shown = layout->all || evidence->suspect_count <= FEW_SUSPECTS + 1
+                             ? evidence->suspect_count
+                             : FEW_SUSPECTS;
+    for (size_t i = 0; i < shown; i++)
+        add_suspect(layout, &evidence->suspects[i], i == 0 ? label : further);
+    const char *more = ph_say_more_suspects(layout->arena, evidence, shown);
+    if (more && shown > 0)
+        ph_document_line(layout->document, further, PH_LINE(PH_QUIET(more)));
+    if (evidence->bisect)
+        ph_document_line(layout->document, label ? "bisect" : NULL,
+                         PH_LINE(PH_LITERAL(evidence->bisect, PH_TONE_PLAIN)));
+}
+
+const char *ph_suspects_key(const PhEvidence *evidence)
+{
+    if (evidence->suspect_count == 0 || evidence->suspects[0].lead)
+        return NULL;
+    if (evidence->bisect)
+        return evidence->bisect;
+    return evidence->suspect_total == 1 ? evidence->suspects[0].commit->id : NULL;
+}

@@ -1,0 +1,37 @@
+/* The parts that layouts are put together from. Each adds to a document. */
+#pragma once
+
+#include "layout.h"
+
+/* A report while it is laid out. */
+typedef struct {
+    PhDocument *document;
+    PhArena *arena; /* the document's */
+    const PhReport *report;
+    bool all;
+    PhDetails details;
+} PhLayout;
+
+/* evidence.c: lines and tables for the current section. */
+
+/* Whether there is more to say of a change's cause than its size, which is shown anyway. */
+bool ph_cause_is_telling(const PhEvidence *evidence);
+void ph_add_cause(const PhLayout *layout, const PhEvidence *evidence);
+void ph_add_functions(const PhLayout *layout, const PhEvidence *evidence);
+/* With `label` before the first, or with none. */
+void ph_add_suspects(const PhLayout *layout, const PhEvidence *evidence, const char *label);
+/* Equal for equal lists of suspects; NULL where there are none, or leads make them unique. */
+const char *ph_suspects_key(const PhEvidence *evidence);
+
+/* findings.c */
+
+/* `told` maps a key of suspects to the finding that listed them. It may be NULL. */
+void ph_add_finding(const PhLayout *layout, const PhFinding *finding, GHashTable *told);
+/* A row for each, in the current section. Without a report, they are all of one series. */
+void ph_add_finding_table(const PhLayout *layout, const PhFinding *const *findings, size_t count);
+void ph_add_findings(const PhLayout *layout);
+
+/* comparisons.c */
+
+void ph_add_comparison(const PhLayout *layout, const PhComparison *comparison, bool with_suspects);
+void ph_add_comparisons(const PhLayout *layout);

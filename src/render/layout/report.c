@@ -1,0 +1,73 @@
+/* A report: the answer, then what it rests on, then the notes. */
+#include "parts.h"
+
+static PhLayout new_layout(const PhReport *report)
+{
+    PhDocument *document = ph_document_new(report->commit_url);
+    return (PhLayout){.document = document, .arena = document->arena, .report = report};
+}
+
+static void add_answer(const PhLayout *layout)
+{
+    const PhReport *report = layout->report;
+    const char *stand_ins = ph_say_stand_ins(layout->arena, report);
+    ph_document_section(
+        layout->document, PH_SECTION_ANSWER,
+        PH_LINE(PH_PROSE(ph_say_headline(layout->arena, report), ph_report_tone(report))));
+    ph_document_text(layout->document, NULL, ph_say_scope(layout->arena, report));
+    if (stand_ins)
+        ph_document_line(layout->document, NULL, PH_LINE(PH_PROSE(stand_ins, PH_TONE_DOUBT)));
+    ph_document_text(layout->document, NULL, ph_say_tally(layout->arena, report));
+}
+
+static void add_notes(const PhLayout *layout)
+{
+    const char *const *notes = ph_say_notes(layout->arena, layout->report);
+    if (*notes)
+        ph_document_section(layout->document, PH_SECTION_OPEN,
+                            PH_LINE(PH_PROSE("Notes", PH_TONE_STRONG)));
+    for (; *notes; notes++)
+        ph_document_text(layout->document, NULL, *notes);
+}
+
+PhDocument *ph_layout_report(const PhReport *report, const PhRenderOptions *options,
+                             PhDetails details)
+{
+    PhLayout layout = new_layout(report);
+    layout.all = options->all;
+    layout.details = details;
+    add_answer(&layout);
+    if (report->kind == PH_REPORT_HISTORY)
+        ph_add_findings(&layout);
+    ph_add_comparisons(&layout);
+    if (report->kind != PH_REPORT_HISTORY)
+        ph_add_findings(&layout);
+    add_notes(&layout);
+    return layout.document;
+}
+
+PhDocument *ph_layout_answer(const PhReport *report)
+{
+    const PhLayout layout = new_layout(report);
+    add_answer(&layout);
+    add_notes(&layout);
+    return layout.document;
+}
+
+PhDocument *ph_layout_case(const PhReport *report, const PhComparison *comparison,
+                           const GPtrArray *findings)
+{
+    const PhLayout layout = new_layout(report);
+    if (comparison->unjudged || comparison->failure) {
+        ph_document_section(layout.document, PH_SECTION_ANSWER, (PhLine){0});
+        ph_document_text(layout.document, NULL, comparison->unjudged);
+        ph_document_text(layout.document, NULL, comparison->failure);
+    }
+    for (guint i = 0; findings && i < findings->len; i++) {
+        const PhFinding *finding = findings->pdata[i];
+        if (g_str_equal(finding->machine, comparison->machine))
+            ph_add_finding(&layout, finding, NULL);
+    }
+    ph_add_comparison(&layout, comparison, report->kind != PH_REPORT_HISTORY);
+    return layout.document;
+}

@@ -1,0 +1,15 @@
+#include "formats.h"
+
+const PhRenderer *const *ph_renderers(void)
+{
+    static const PhRenderer *const renderers[] = {
+        &ph_renderer_text,
+        &ph_renderer_json,
+        &ph_renderer_markdown,
+        &ph_renderer_junit,
+        &ph_renderer_csv,
+        &ph_renderer_html,
+        NULL,
+    };
+    return renderers;
+}
