@@ -1,6 +1,7 @@
 /* Puts a diagnosis into words: clauses joined by semicolons, the change itself first. */
 #include "cause.h"
 
+#include "advice.h"
 #include "diagnosis.h"
 #include "perfhist/metrics.h"
 #include "perfhist/text.h"
@@ -14,12 +15,10 @@
 #define SAME_WITHIN 0.01
 /* Evidence that is only suggestive, such as context switches, is quoted if it moved this much. */
 #define TELLING_RATIO 1.25
-/* A count from less of the run than this is more guess than measurement. */
-#define HEAVILY_MULTIPLEXED 0.5
+/* A simulation explains a measured change if it shows at least this much of it. */
+#define SIMULATED_SHARE 0.5
 /* More CPUs busy than one thread can keep busy, allowing for the clocks' error. */
 #define PARALLEL_CPUS 1.1
-
-#define SEE_EVENTS " (`perfhist events` shows how)"
 
 typedef struct {
     const char *noun;
@@ -28,6 +27,7 @@ typedef struct {
 
 static const Noun stage_nouns[STAGE_COUNT] = {
     {"time", "less"}, {"CPU time", "less"}, {"cycles", "fewer"}, {"instructions", "fewer"}};
+static const Noun simulated_instructions = {"simulated instructions", "fewer"};
 
 typedef struct {
     PhArena *arena;
@@ -155,6 +155,8 @@ static void say_headline(GString *text, const PhDiagnosis *diagnosis, const char
     else if (top == STAGE_WALL)
         g_string_append_printf(text, "%s %s", size_of(ratio <= 0.5 ? 1 / ratio : ratio).text,
                                ratio > 1 ? "slower" : "faster");
+    else if (g_str_equal(diagnosis->pairing.prefix, PH_SIMULATED_PREFIX))
+        say_amount(text, ratio, simulated_instructions);
     else
         say_amount(text, ratio, stage_nouns[top]);
 
@@ -182,6 +184,12 @@ static void say_waiting(GString *text, const PhDiagnosis *diagnosis, const PhLin
                    more);
 }
 
+static void say_clock(GString *text, const PhDiagnosis *diagnosis)
+{
+    say_quotients(text, "clock", diagnosis->stage[STAGE_CYCLES], diagnosis->stage[STAGE_CPU]);
+    g_string_append(text, " GHz");
+}
+
 static void say_ipc(GString *text, const PhDiagnosis *diagnosis)
 {
     const PhPair cycles = diagnosis->stage[STAGE_CYCLES];
@@ -200,11 +208,23 @@ static void say_links(GString *text, const PhDiagnosis *diagnosis)
         if (link->from == STAGE_WALL && notable)
             say_waiting(text, diagnosis, link);
         else if (link->from == STAGE_CPU && notable && !diagnosis->in_kernel)
-            say_quotients(text, "GHz", diagnosis->stage[STAGE_CYCLES], diagnosis->stage[STAGE_CPU]);
+            say_clock(text, diagnosis);
         else if (link->from == STAGE_CYCLES &&
                  (notable || diagnosis->largest->from >= STAGE_CYCLES))
             say_ipc(text, diagnosis);
     }
+}
+
+/* What was counted and does not account for the stalls is worth knowing too. */
+static void say_ruled_out(GString *text, const PhPairing *pairing)
+{
+    const bool cache = ph_pair(pairing, "cache-misses").metric != NULL;
+    const bool branch = ph_pair(pairing, "branch-misses").metric != NULL;
+    if (cache || branch)
+        g_string_append_printf(text, "; apparently not from %s misses",
+                               cache && branch ? "cache or branch"
+                               : cache         ? "cache"
+                                               : "branch");
 }
 
 static void say_kernel(GString *text, const PhDiagnosis *diagnosis)
@@ -237,105 +257,6 @@ static void say_verdict(GString *text, const PhFigures *before, const PhFigures 
     }
 }
 
-static bool blames_cpi(const PhDiagnosis *diagnosis)
-{
-    return diagnosis->largest->from == STAGE_CYCLES && diagnosis->largest->to == STAGE_INSTRUCTIONS;
-}
-
-static bool used_top_down(const PhDiagnosis *diagnosis)
-{
-    return blames_cpi(diagnosis) && diagnosis->before.has[PH_FIGURE_BACKEND] &&
-           diagnosis->after.has[PH_FIGURE_BACKEND];
-}
-
-/* Of the counters that the cause rests on, the one that was counted least. */
-static PhPair least_counted(const PhDiagnosis *diagnosis)
-{
-    /* One event of each top-down formula: a formula's events are counted alike. */
-    static const char *const top_down[] = {
-        "idq_uops_not_delivered", "topdown-fe-bound", "topdown_fe_bound.all",
-        "de_no_dispatch_per_slot.no_ops_from_frontend", "stall_slot_frontend"};
-    const PhLink *largest = diagnosis->largest;
-    PhPair pairs[3 + G_N_ELEMENTS(top_down)] = {diagnosis->stage[largest->from]};
-    size_t count = 1;
-    if (largest->to < STAGE_COUNT)
-        pairs[count++] = diagnosis->stage[largest->to];
-    if (diagnosis->miss)
-        pairs[count++] = ph_pair(&diagnosis->pairing, diagnosis->miss->counter);
-    else if (used_top_down(diagnosis))
-        for (size_t i = 0; i < G_N_ELEMENTS(top_down); i++)
-            pairs[count++] = ph_pair(&diagnosis->pairing, top_down[i]);
-    PhPair least = pairs[0];
-    for (size_t i = 1; i < count; i++)
-        if (pairs[i].running <= least.running)
-            least = pairs[i];
-    return least;
-}
-
-static const char *caveat(PhArena *arena, const PhDiagnosis *diagnosis)
-{
-    const PhPairing *pairing = &diagnosis->pairing;
-    const PhPair least = least_counted(diagnosis);
-    if (least.running < HEAVILY_MULTIPLEXED)
-        return ph_arena_printf(
-            arena, "weak evidence: %s was multiplexed, and counted for only %d%% of the run",
-            least.metric, (int)lround(100 * fmax(least.running, 0)));
-    if (diagnosis->kind == PH_CAUSE_CLOCK_SPEED && *pairing->scope &&
-        !ph_pair(pairing, "system-time").metric)
-        return ph_arena_printf(arena,
-                               "cycles%s leaves out part of the CPU time, so the change may lie "
-                               "there and not in the clock",
-                               pairing->scope);
-    if (used_top_down(diagnosis) && (diagnosis->before.warning || diagnosis->after.warning))
-        return "weak evidence: the top-down counters are in doubt";
-    return NULL;
-}
-
-/* "To tell WHAT, record A, B and C", of those `events` that a side lacks; NULL if it has all. */
-static const char *advise_events(PhArena *arena, const PhPairing *pairing, const char *what,
-                                 const char *const *events, const char *last)
-{
-    g_autoptr(GPtrArray) missing = g_ptr_array_new();
-    for (; *events; events++)
-        if (!ph_pair(pairing, *events).metric)
-            g_ptr_array_add(missing, (void *)*events);
-    if (last)
-        g_ptr_array_add(missing, (void *)last);
-    g_autoptr(GString) list = g_string_new(NULL);
-    for (guint i = 0; i < missing->len; i++)
-        g_string_append_printf(list, "%s%s",
-                               i == 0                 ? ""
-                               : i + 1 < missing->len ? ", "
-                                                      : " and ",
-                               (const char *)missing->pdata[i]);
-    return list->len
-               ? ph_arena_printf(arena, "To tell %s, record %s" SEE_EVENTS ".", what, list->str)
-               : NULL;
-}
-
-static const char *advice(PhArena *arena, const PhDiagnosis *diagnosis)
-{
-    static const char *const stages[] = {PH_TASK_CLOCK, PH_CYCLES, PH_INSTRUCTIONS, NULL};
-    static const char *const misses[] = {"cache-misses", "branch-misses", "L1-dcache-load-misses",
-                                         NULL};
-    const PhPairing measured = {diagnosis->pairing.before, diagnosis->pairing.after, "",
-                                diagnosis->pairing.scope};
-    switch (diagnosis->kind) {
-    case PH_CAUSE_UNKNOWN:
-        return advise_events(arena, &measured, "why a time changed",
-                             &stages[diagnosis->largest->from], NULL);
-    case PH_CAUSE_STALLS:
-        return advise_events(arena, &measured, "what stalls the CPU", misses,
-                             used_top_down(diagnosis) ? NULL : "the top-down events");
-    case PH_CAUSE_CLOCK_SPEED:
-        return "A change of clock speed usually comes from the machine (turbo, heat, another "
-               "host); "
-               "measure both commits again, or fix the CPU's frequency.";
-    default:
-        return NULL;
-    }
-}
-
 /* Without hardware counters, valgrind's counts of the same benchmark may show the same change. */
 static void add_simulated_evidence(Account *account, const PhDiagnosis *diagnosis)
 {
@@ -345,13 +266,13 @@ static void add_simulated_evidence(Account *account, const PhDiagnosis *diagnosi
     const PhPair cost = cycles.metric ? cycles : ph_pair(&simulated, PH_INSTRUCTIONS);
     const double ratio = ph_pair_ratio(cost);
     if (isnan(ratio) ||
-        log(ratio) / log(diagnosis->ratio[diagnosis->links[0].from]) < NOTABLE_SHARE)
+        log(ratio) / log(diagnosis->ratio[diagnosis->links[0].from]) < SIMULATED_SHARE)
         return;
     g_string_append(account->text, "; ");
     if (cycles.metric) {
         explain_simulated_cycles(account, &simulated, cycles);
     } else {
-        say_amount(account->text, ratio, (Noun){"simulated instructions", "fewer"});
+        say_amount(account->text, ratio, simulated_instructions);
         account->cause.kind = ratio > 1 ? PH_CAUSE_MORE_WORK : PH_CAUSE_LESS_WORK;
         account->cause.counter = cost.metric;
     }
@@ -364,15 +285,17 @@ static void explain_time(Account *account, PhPairing pairing, const char *base, 
     ph_diagnose(&diagnosis, pairing, base, moved);
     account->cause = (PhCause){
         .kind = diagnosis.kind,
-        .caveat = caveat(account->arena, &diagnosis),
-        .advice = advice(account->arena, &diagnosis),
+        .caveat = ph_diagnosis_caveat(account->arena, &diagnosis),
+        .advice = ph_diagnosis_advice(account->arena, &diagnosis),
         .counter = diagnosis.stage[diagnosis.largest->from].metric,
     };
     say_headline(account->text, &diagnosis, base);
     say_links(account->text, &diagnosis);
     if (diagnosis.miss)
         say_mpki(account, &pairing, diagnosis.miss);
-    if (blames_cpi(&diagnosis))
+    else if (diagnosis.kind == PH_CAUSE_STALLS)
+        say_ruled_out(account->text, &pairing);
+    if (diagnosis.used_top_down)
         say_category(account->text, &diagnosis);
     if (diagnosis.in_kernel)
         say_kernel(account->text, &diagnosis);

@@ -183,6 +183,7 @@ static double miss_share(const PhDiagnosis *diagnosis, Cpi cpi, const PhMiss *mi
 static void blame_cpi(PhDiagnosis *diagnosis)
 {
     const Cpi cpi = for_each_instruction(diagnosis, diagnosis->stage[STAGE_CYCLES]);
+    diagnosis->used_top_down = !isnan(top_down_share(diagnosis, cpi, PH_FIGURE_BACKEND));
     double largest = BLAMED_SHARE;
     for (size_t i = 0; i < G_N_ELEMENTS(measured_misses); i++) {
         const double share = miss_share(diagnosis, cpi, &measured_misses[i]);

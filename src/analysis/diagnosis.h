@@ -59,6 +59,7 @@ typedef struct {
     const PhLink *largest;
     PhCauseKind kind;
     const PhMiss *miss;      /* that is to blame for the CPI; or NULL */
+    bool used_top_down;      /* in placing the blame for the CPI */
     bool in_kernel;          /* system time accounts for most of the change in CPU time */
     PhFigures before, after; /* empty unless the two are of the same counters */
 } PhDiagnosis;

@@ -1,14 +1,12 @@
 /* The run language: `run NAME KEY=COUNT ...`, `report NAME` and `compare A B`. */
 #include "reader.h"
 
-#include "perfhist/limits.h"
+#include "perf_stat/row.h"
 #include "perfhist/script.h"
 #include "perfhist/unit.h"
 
 #include <math.h>
 
-#define BLANKS " \t"
-#define DIGITS "0123456789"
 #define GROUP_MARKS ",_"
 #define GROUP_WIDTH 4 /* a mark and three digits */
 
@@ -45,32 +43,36 @@ static bool parse_measure(const char *text, const char *stored_unit, PhNumber *n
     return isfinite(ph_number_to_double(*number));
 }
 
-/* Returns the key of a valid KEY=COUNT, else NULL. */
+/* The metric that perf would mean by `key`, or NULL. One kind of core's count is not the whole. */
+static char *metric_for(const char *key)
+{
+    g_auto(PhStatRow) row = PH_STAT_ROW(FORM_HUMAN);
+    const bool known = ph_stat_row_set_event(&row, key, "") && row.known && !row.core_type;
+    return known ? g_steal_pointer(&row.metric) : NULL;
+}
+
+/* Returns the metric of a valid KEY=COUNT, else NULL. */
 static char *parse_counter(const char *word, PhNumber *number)
 {
     const char *equals = strchr(word, '=');
-    if (!equals || equals - word > PH_MAX_NAME_BYTES)
+    g_autofree char *key = g_strndup(word, equals ? (size_t)(equals - word) : 0);
+    g_autofree char *metric = equals ? metric_for(key) : NULL;
+    if (!metric)
         return NULL;
-    g_autofree char *key = g_strndup(word, (size_t)(equals - word));
-    g_autofree char *base = g_strndup(key, (size_t)(ph_metric_scope(key) - key));
+    g_autofree char *base = g_strndup(metric, (size_t)(ph_metric_scope(metric) - metric));
     const PhKnownMetric *known = ph_catalog_find(base);
-    if (!known)
-        return NULL;
     const bool valid = *known->unit ? parse_measure(equals + 1, known->unit, number)
                                     : parse_count(equals + 1, number);
-    return valid ? g_steal_pointer(&key) : NULL;
+    return valid ? g_steal_pointer(&metric) : NULL;
 }
 
 bool ph_script_set_counter(PhRun *run, const char *word, GError **error)
 {
     PhNumber number;
-    g_autofree char *key = parse_counter(word, &number);
-    if (!key)
+    g_autofree char *metric = parse_counter(word, &number);
+    if (!metric)
         return ph_fail(error, PH_ERROR_INPUT, "run %s: bad counter %s", run->benchmark, word);
-    if (run->values->len >= PH_MAX_RUN_VALUES && !ph_run_find(run, key))
-        return ph_fail(error, PH_ERROR_LIMIT, "run %s: over the limit of %d metrics",
-                       run->benchmark, PH_MAX_RUN_VALUES);
-    ph_run_set(run, key, number, NULL);
+    ph_run_set(run, metric, number, NULL);
     return true;
 }
 
@@ -80,8 +82,8 @@ static bool check_name(const PhStatement *statement, GError **error)
         return statement->verb == PH_VERB_COMPARE ||
                ph_fail(error, PH_ERROR_INPUT, "%s: need the name of a run", verbs[statement->verb]);
     PhNumber number;
-    g_autofree char *key = parse_counter(statement->name, &number);
-    if (key && statement->verb == PH_VERB_RUN)
+    g_autofree char *metric = parse_counter(statement->name, &number);
+    if (metric && statement->verb == PH_VERB_RUN)
         return ph_fail(error, PH_ERROR_INPUT, "run: need a name before %s", statement->name);
     return ph_name_check("name", statement->name, error);
 }

@@ -1,0 +1,95 @@
+#include "advice.h"
+
+#include <math.h>
+
+/* A count from less of the run than this is more guess than measurement. */
+#define HEAVILY_MULTIPLEXED 0.5
+
+/* Of the counters that the cause rests on, the one that was counted least. */
+static PhPair least_counted(const PhDiagnosis *diagnosis)
+{
+    /* One event of each top-down formula: a formula's events are counted alike. */
+    static const char *const top_down[] = {
+        "idq_uops_not_delivered", "topdown-fe-bound", "topdown_fe_bound.all",
+        "de_no_dispatch_per_slot.no_ops_from_frontend", "stall_slot_frontend"};
+    const PhLink *largest = diagnosis->largest;
+    PhPair pairs[3 + G_N_ELEMENTS(top_down)] = {diagnosis->stage[largest->from]};
+    size_t count = 1;
+    if (largest->to < STAGE_COUNT)
+        pairs[count++] = diagnosis->stage[largest->to];
+    if (diagnosis->miss)
+        pairs[count++] = ph_pair(&diagnosis->pairing, diagnosis->miss->counter);
+    else if (diagnosis->used_top_down)
+        for (size_t i = 0; i < G_N_ELEMENTS(top_down); i++)
+            pairs[count++] = ph_pair(&diagnosis->pairing, top_down[i]);
+    PhPair least = pairs[0];
+    for (size_t i = 1; i < count; i++)
+        if (pairs[i].running <= least.running)
+            least = pairs[i];
+    return least;
+}
+
+const char *ph_diagnosis_caveat(PhArena *arena, const PhDiagnosis *diagnosis)
+{
+    const PhPairing *pairing = &diagnosis->pairing;
+    const PhPair least = least_counted(diagnosis);
+    if (least.running < HEAVILY_MULTIPLEXED)
+        return ph_arena_printf(
+            arena, "weak evidence: %s was multiplexed, and counted for only %d%% of the run",
+            least.metric, (int)lround(100 * fmax(least.running, 0)));
+    if (diagnosis->kind == PH_CAUSE_CLOCK_SPEED && *pairing->scope &&
+        !ph_pair(pairing, "system-time").metric)
+        return ph_arena_printf(arena,
+                               "cycles%s leaves out part of the CPU time, so the change may lie "
+                               "there and not in the clock",
+                               pairing->scope);
+    if (diagnosis->used_top_down && (diagnosis->before.warning || diagnosis->after.warning))
+        return "weak evidence: the top-down counters are in doubt";
+    return NULL;
+}
+
+/* "To tell WHAT, record A, B and C", of those `events` that a side lacks; NULL if it has all. */
+static const char *advise_events(PhArena *arena, const PhPairing *pairing, const char *what,
+                                 const char *const *events, const char *last)
+{
+    g_autoptr(GPtrArray) missing = g_ptr_array_new();
+    for (; *events; events++)
+        if (!ph_pair(pairing, *events).metric)
+            g_ptr_array_add(missing, (void *)*events);
+    if (last)
+        g_ptr_array_add(missing, (void *)last);
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (guint i = 0; i < missing->len; i++)
+        g_string_append_printf(list, "%s%s",
+                               i == 0                 ? ""
+                               : i + 1 < missing->len ? ", "
+                                                      : " and ",
+                               (const char *)missing->pdata[i]);
+    return list->len
+               ? ph_arena_printf(arena, "To tell %s, record %s (`perfhist events` shows how).",
+                                 what, list->str)
+               : NULL;
+}
+
+const char *ph_diagnosis_advice(PhArena *arena, const PhDiagnosis *diagnosis)
+{
+    static const char *const stages[] = {PH_TASK_CLOCK, PH_CYCLES, PH_INSTRUCTIONS, NULL};
+    static const char *const misses[] = {"cache-misses", "branch-misses", "L1-dcache-load-misses",
+                                         NULL};
+    const PhPairing measured = {diagnosis->pairing.before, diagnosis->pairing.after, "",
+                                diagnosis->pairing.scope};
+    switch (diagnosis->kind) {
+    case PH_CAUSE_UNKNOWN:
+        return advise_events(arena, &measured, "why a time changed",
+                             &stages[diagnosis->largest->from], NULL);
+    case PH_CAUSE_STALLS:
+        return advise_events(arena, &measured, "what stalls the CPU", misses,
+                             diagnosis->used_top_down ? NULL : "the top-down events");
+    case PH_CAUSE_CLOCK_SPEED:
+        return "A change of clock speed usually comes from the machine (turbo, heat, another "
+               "host); "
+               "measure both commits again, or fix the CPU's frequency.";
+    default:
+        return NULL;
+    }
+}
