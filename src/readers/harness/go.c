@@ -1,0 +1,291 @@
+/* `go test -bench`, as text or as the events of -json, which carry the same text in pieces. */
+#include "go.h"
+
+#include "../json.h"
+#include "measure.h"
+#include "perfhist/limits.h"
+#include "words.h"
+
+#define PREFIX "Benchmark"
+/* Runs wait in case a later repeat of their benchmark fails, but not without bound. */
+#define MOST_WAITING_VALUES 100000
+#define MOST_SETTINGS 256
+
+typedef struct {
+    PhReading *reading;
+    GHashTable *settings;   /* from lines such as "pkg: NAME" */
+    GHashTable *directions; /* from lines such as "Unit hits better=higher" */
+    char *announced;        /* a benchmark whose name has come and whose numbers have not */
+    char *name;             /* of the waiting runs, without its package */
+    GPtrArray *waiting;
+    size_t waiting_values;
+    GString *unfinished_line; /* of -json's output */
+    bool is_json;
+    bool in_package; /* go test has begun a package and not given its verdict */
+    bool measured;   /* under the present settings */
+    bool warned_of_settings;
+} Go;
+
+static bool is_benchmark_name(const char *word)
+{
+    return g_str_has_prefix(word, PREFIX) && !g_ascii_islower(word[strlen(PREFIX)]);
+}
+
+static bool is_count(const char *word)
+{
+    return g_ascii_string_to_unsigned(word, 10, 0, G_MAXUINT64, NULL, NULL);
+}
+
+static bool is_not_finite(const char *word)
+{
+    return g_str_equal(word, "NaN") || g_str_equal(word + (*word == '+' || *word == '-'), "Inf");
+}
+
+bool ph_go_add_values(PhRun *run, char *const *words, size_t count, GHashTable *directions)
+{
+    for (size_t i = 0; i + 1 < count; i += 2) {
+        PhMeasure measure = {.unit = words[i + 1]};
+        if (is_not_finite(words[i]))
+            continue;
+        if (!ph_number_parse(words[i], &measure.number))
+            return false;
+        if (directions)
+            measure.direction = GPOINTER_TO_INT(g_hash_table_lookup(directions, measure.unit));
+        if (g_str_equal(measure.unit, "B/op"))
+            ph_measure_add(run, PH_ALLOCATED_BYTES, measure);
+        else
+            ph_measure_add_by_unit(run, measure);
+    }
+    return count > 0 && count % 2 == 0;
+}
+
+static bool emit_waiting(Go *go, GError **error)
+{
+    for (guint i = 0; i < go->waiting->len; i++)
+        if (!ph_reading_emit(go->reading, go->waiting->pdata[i], error))
+            return false;
+    g_ptr_array_set_size(go->waiting, 0);
+    go->waiting_values = 0;
+    return true;
+}
+
+/* `words` are the iterations and the values; NULL if they are something else. */
+static PhRun *parse_result(const Go *go, char *const *words, size_t count)
+{
+    if (count < 3 || !is_count(words[0]))
+        return NULL;
+    g_autoptr(PhRun) run = ph_run_new();
+    return ph_go_add_values(run, words + 1, count - 1, go->directions) ? g_steal_pointer(&run)
+                                                                       : NULL;
+}
+
+/* Takes over `run`, which is the announced benchmark's. */
+static bool keep_result(Go *go, PhRun *taken, GError **error)
+{
+    g_autoptr(PhRun) run = taken;
+    const char *package = g_hash_table_lookup(go->settings, "pkg");
+    g_autofree char *name =
+        g_strjoin(".", package ? package : go->announced, package ? go->announced : NULL, NULL);
+    run->benchmark = ph_run_keep(run, name);
+    run->cpu = ph_run_keep(run, g_hash_table_lookup(go->settings, "cpu"));
+    const bool repeats = g_strcmp0(go->name, go->announced) == 0;
+    g_free(go->name);
+    go->name = g_steal_pointer(&go->announced);
+    go->measured = true;
+    if (!ph_run_check(run, error) ||
+        ((!repeats || go->waiting_values > MOST_WAITING_VALUES) && !emit_waiting(go, error)))
+        return false;
+    go->waiting_values += run->values->len + 1;
+    g_ptr_array_add(go->waiting, g_steal_pointer(&run));
+    return true;
+}
+
+/* A benchmark that prints may leave its name, its text and its numbers on several lines. */
+static bool read_words(Go *go, char *const *words, size_t count, GError **error)
+{
+    const bool named = is_benchmark_name(words[0]);
+    if (named) {
+        g_free(go->announced);
+        go->announced = g_strdup(words[0]);
+    }
+    if (!go->announced)
+        return true;
+    g_autoptr(PhRun) run = parse_result(go, words + named, count - named);
+    if (run && (named || ph_run_find(run, PH_WALL_TIME)))
+        return keep_result(go, g_steal_pointer(&run), error);
+    /* Text with no line ending puts the numbers at the end of its own line. */
+    for (size_t i = 2 + named; i < count; i++) {
+        if (!g_str_equal(words[i], "ns/op"))
+            continue;
+        PhRun *late = parse_result(go, words + i - 2, count - i + 2);
+        return late ? keep_result(go, late, error)
+                    : ph_fail(error, PH_ERROR_INPUT,
+                              "the result of %.80s is not a count, then pairs of value and unit",
+                              go->announced);
+    }
+    return true;
+}
+
+static void read_verdict(Go *go, const char *verdict, const char *name)
+{
+    if (!is_benchmark_name(name))
+        return;
+    ph_reading_warn(go->reading, "'%s' %s, and is not stored", name, verdict);
+    g_clear_pointer(&go->announced, g_free);
+    if (g_strcmp0(go->name, name) == 0)
+        g_ptr_array_set_size(go->waiting, 0);
+}
+
+static void read_unit(Go *go, char *const *words, size_t count)
+{
+    for (size_t i = 2; i < count && g_hash_table_size(go->directions) < MOST_SETTINGS; i++) {
+        PhDirection direction;
+        if (g_str_has_prefix(words[i], "better=") &&
+            ph_direction_parse(words[i] + strlen("better="), &direction))
+            g_hash_table_insert(go->directions, g_strdup(words[1]), GINT_TO_POINTER(direction));
+    }
+}
+
+/* Returns whether the line is "key: value". */
+static bool read_setting(Go *go, char *line)
+{
+    const size_t length = strcspn(line, ": \t");
+    if (!g_ascii_islower(*line) || line[length] != ':' || !strchr(" \t", line[length + 1]))
+        return false;
+    line[length] = '\0';
+    const char *value = g_strstrip(line + length + 1);
+    const char *before = g_hash_table_lookup(go->settings, line);
+    const bool is_package = g_str_equal(line, "pkg");
+    go->in_package |= g_str_equal(line, "goos");
+    go->measured &= !is_package;
+    if (g_str_equal(line, "panic")) {
+        ph_reading_warn(go->reading, "the benchmarks ended in a panic: %.80s", value);
+    } else if (before && go->measured && !go->announced && !g_str_equal(before, value) &&
+               !go->warned_of_settings) {
+        go->warned_of_settings = true;
+        ph_reading_warn(go->reading,
+                        "'%.80s' changes from '%.80s' to '%.80s', yet results of one name are "
+                        "stored as repeats; split the file to keep them apart",
+                        line, before, value);
+    }
+    if (is_package || before || g_hash_table_size(go->settings) < MOST_SETTINGS)
+        g_hash_table_insert(go->settings, g_strdup(line), g_strdup(value));
+    return true;
+}
+
+static bool read_text(Go *go, char *line, GError **error)
+{
+    if (!strstr(line, " ns/op") && read_setting(go, line))
+        return true;
+    g_autoptr(GPtrArray) split = ph_split_words(line);
+    char *const *words = (char **)split->pdata;
+    const size_t count = split->len;
+    if (count == 0)
+        return true;
+    for (size_t i = 0; i + 2 < count; i++) {
+        const bool failed = g_str_equal(words[i + 1], "FAIL:");
+        if (g_str_equal(words[i], "---") && (failed || g_str_equal(words[i + 1], "SKIP:"))) {
+            read_verdict(go, failed ? "failed" : "was skipped", words[i + 2]);
+            return true;
+        }
+    }
+    if (g_str_equal(words[0], "FAIL") || (count == 1 && g_str_equal(words[0], "PASS"))) {
+        go->in_package = false;
+        g_clear_pointer(&go->announced, g_free);
+        g_clear_pointer(&go->name, g_free);
+    } else if (g_str_equal(words[0], "Unit")) {
+        read_unit(go, words, count);
+    }
+    return read_words(go, words, count, error);
+}
+
+static bool is_event(const char *line)
+{
+    return g_str_has_prefix(line, "{\"Time\":") || g_str_has_prefix(line, "{\"Action\":");
+}
+
+static bool read_event(Go *go, const char *line, GError **error)
+{
+    g_autoptr(json_object) event = ph_json_parse_line(line, error);
+    if (!event)
+        return false;
+    go->is_json = true;
+    for (const char *text = ph_json_text(event, "Output"); text && *text;) {
+        const size_t length = strcspn(text, "\r\n");
+        g_string_append_len(go->unfinished_line, text, (gssize)length);
+        if (go->unfinished_line->len > PH_MAX_LINE_BYTES)
+            return ph_fail(error, PH_ERROR_LIMIT, "over the limit of %d MiB for a line",
+                           (int)(PH_MAX_LINE_BYTES / PH_MIB));
+        if (!text[length])
+            break;
+        if (!read_text(go, go->unfinished_line->str, error))
+            return false;
+        g_string_truncate(go->unfinished_line, 0);
+        text += length + 1;
+    }
+    return true;
+}
+
+/* A last line may just lack its ending; one that stops within a result may not. */
+static bool stops_midway(const char *line)
+{
+    static const char *const units[] = {"ns/op", "MB/s", "B/op", "allocs/op"};
+    g_autofree char *copy = g_strdup(line);
+    g_autoptr(GPtrArray) words = ph_split_words(copy);
+    if (words->len == 0 || !is_benchmark_name(words->pdata[0]))
+        return false;
+    const char *last = words->pdata[words->len - 1];
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
+        if (g_str_has_prefix(units[i], last) && !g_str_equal(units[i], last))
+            return true;
+    return words->len < 4 || words->len % 2 == 1;
+}
+
+static bool read_line(char *line, void *data, GError **error)
+{
+    Go *go = data;
+    if (is_event(line))
+        return read_event(go, line, error);
+    if (!ph_input_line_was_ended(go->reading->input) && stops_midway(line))
+        return ph_fail(error, PH_ERROR_INPUT, "the file is cut short within a result");
+    return read_text(go, line, error);
+}
+
+static bool finish(Go *go, GError **error)
+{
+    /* People filter the text form, so only there may the verdict be missing. */
+    if (go->in_package && (go->is_json || go->announced))
+        return ph_fail(error, PH_ERROR_INPUT,
+                       "the file is cut short: it ends before go test's PASS or FAIL");
+    return emit_waiting(go, error);
+}
+
+static bool read_go(PhReading *reading, GError **error)
+{
+    g_autoptr(GHashTable) settings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GHashTable) directions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) waiting = ph_runs_new();
+    g_autoptr(GString) unfinished_line = g_string_new(NULL);
+    Go go = {reading, settings, directions, .waiting = waiting, .unfinished_line = unfinished_line};
+    const bool read =
+        ph_input_each_line(reading->input, read_line, &go, error) && finish(&go, error);
+    g_free(go.announced);
+    g_free(go.name);
+    return read;
+}
+
+static bool recognise_go(const char *head)
+{
+    static const char pattern[] =
+        "^(?:goos: \\w++ *$|\\{\"(?:Time\":\"[^\"\\s]*+\",\")?Action\":|--- (?:FAIL|SKIP): "
+        "Benchmark"
+        "|[ \\t]*+Benchmark(?![a-z])\\S*+[ \\t]++\\d++[ \\t]++[-+.\\de]++[ \\t]++[^\\s\\d])";
+    return ph_head_matches(pattern, head);
+}
+
+const PhFormat ph_format_go = {
+    .name = "go",
+    .summary = "go test -bench, with or without -json",
+    .recognise = recognise_go,
+    .read = read_go,
+};

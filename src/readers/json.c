@@ -1,0 +1,200 @@
+#include "json.h"
+
+#include "perfhist/limits.h"
+
+#include <math.h>
+
+#define SPACE " \t\r\n"
+
+/* json-c's tree is many times its text. These are its sizes, rounded up, on a 64-bit machine. */
+#define OBJECT_BYTES 900
+#define ARRAY_BYTES 400
+#define ITEM_BYTES 120
+#define MOST_TREE_BYTES (1024 * PH_MIB)
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_tokener, json_tokener_free)
+
+const char *ph_json_start(const char *text, char opener)
+{
+    for (text += strspn(text, SPACE); *text; text += strspn(text, SPACE)) {
+        /* Not a log line such as "[INFO] ...". */
+        if (*text == opener && text[1 + strspn(text + 1, SPACE)] == (opener == '{' ? '"' : '{'))
+            return text;
+        text += strcspn(text, "\r\n");
+    }
+    return NULL;
+}
+
+const char *ph_json_object_start(const char *text)
+{
+    return ph_json_start(text, '{');
+}
+
+bool ph_json_mentions(const char *text, const char *key)
+{
+    g_autofree char *quoted = g_strconcat("\"", key, "\"", NULL);
+    while (text && (text = strstr(text, quoted))) {
+        text += strlen(quoted);
+        if (text[strspn(text, SPACE)] == ':')
+            return true;
+    }
+    return false;
+}
+
+static bool check_tree_size(const char *text, GError **error)
+{
+    int64_t bytes = 0;
+    for (; (text = strpbrk(text, "{[,")); text++)
+        bytes += *text == '{' ? OBJECT_BYTES : *text == '[' ? ARRAY_BYTES : ITEM_BYTES;
+    return bytes <= MOST_TREE_BYTES ||
+           ph_fail(error, PH_ERROR_LIMIT,
+                   "over the limit of %d MiB of memory for a JSON document; split the results",
+                   (int)(MOST_TREE_BYTES / PH_MIB));
+}
+
+/* Parses one value, and moves `*text` to where it or the fault ends. */
+static json_object *parse(const char **text, const char *end, GError **error)
+{
+    g_autoptr(json_tokener) tokener = json_tokener_new_ex(PH_MAX_NESTING);
+    json_tokener_set_flags(tokener, JSON_TOKENER_ALLOW_TRAILING_CHARS);
+    json_object *value = json_tokener_parse_ex(tokener, *text, (int)(end - *text));
+    const enum json_tokener_error fault = json_tokener_get_error(tokener);
+    *text += json_tokener_get_parse_end(tokener);
+    if (fault == json_tokener_continue)
+        g_set_error(error, PH_ERROR, PH_ERROR_INPUT,
+                    "the JSON is cut short; did the benchmark run to its end?");
+    else if (fault == json_tokener_error_depth)
+        g_set_error(error, PH_ERROR, PH_ERROR_LIMIT, "over the limit of %d levels of nesting",
+                    PH_MAX_NESTING);
+    else if (!value)
+        g_set_error(error, PH_ERROR, PH_ERROR_INPUT, "bad JSON: %s",
+                    json_tokener_error_desc(fault));
+    return value;
+}
+
+json_object *ph_json_parse_line(const char *line, GError **error)
+{
+    return check_tree_size(line, error) ? parse(&line, line + strlen(line), error) : NULL;
+}
+
+static size_t line_of(const char *text, const char *position)
+{
+    size_t line = 1;
+    for (; text < position && text[1]; text++)
+        line += *text == '\n' || (*text == '\r' && text[1] != '\n');
+    return line;
+}
+
+bool ph_json_read(PhReading *reading, const char *(*find_start)(const char *text), PhJsonFunc func,
+                  GError **error)
+{
+    const char *text = ph_input_document(reading->input, error);
+    if (!text || !check_tree_size(text, error))
+        return false;
+    const char *end = text + strlen(text);
+    const char *at = find_start(text);
+    if (!at)
+        return ph_fail(error, PH_ERROR_INPUT, "no JSON document of this format");
+    for (const char opener = *at; *at == opener; at += strspn(at, SPACE ";")) {
+        g_autoptr(json_object) document = parse(&at, end, error);
+        if (!document) {
+            g_prefix_error(error, "%s:%zu: ", ph_input_name(reading->input), line_of(text, at));
+            return false;
+        }
+        if (!func(reading, document, error))
+            return false;
+    }
+    if (*at)
+        ph_reading_warn(reading, "the text after the JSON, from line %zu on, is not read",
+                        line_of(text, at));
+    return true;
+}
+
+static json_object *any_field(const json_object *object, const char *key)
+{
+    json_object *field = NULL;
+    json_object_object_get_ex(object, key, &field);
+    return field;
+}
+
+json_object *ph_json_field(const json_object *object, const char *key, json_type type)
+{
+    json_object *field = any_field(object, key);
+    return json_object_is_type(field, type) ? field : NULL;
+}
+
+const char *ph_json_text(const json_object *object, const char *key)
+{
+    return json_object_get_string(ph_json_field(object, key, json_type_string));
+}
+
+bool ph_json_flag(const json_object *object, const char *key)
+{
+    return json_object_get_boolean(ph_json_field(object, key, json_type_boolean));
+}
+
+unsigned ph_json_count(const json_object *object, const char *key)
+{
+    const double count = ph_json_real(object, key);
+    return count >= 0 && count <= G_MAXUINT ? (unsigned)count : 0;
+}
+
+bool ph_json_to_number(json_object *value, PhNumber *number)
+{
+    /* Through its text, as it may be signed or unsigned. */
+    if (json_object_is_type(value, json_type_int))
+        return ph_number_parse(json_object_get_string(value), number);
+    if (!json_object_is_type(value, json_type_double) || !isfinite(json_object_get_double(value)))
+        return false;
+    *number = ph_number_real(json_object_get_double(value));
+    return true;
+}
+
+bool ph_json_number(const json_object *object, const char *key, PhNumber *number)
+{
+    return ph_json_to_number(any_field(object, key), number);
+}
+
+double ph_json_real(const json_object *object, const char *key)
+{
+    PhNumber number;
+    return ph_json_number(object, key, &number) ? ph_number_to_double(number) : 0;
+}
+
+json_object *ph_json_require(const json_object *object, const char *key, json_type type,
+                             GError **error)
+{
+    json_object *field = ph_json_field(object, key, type);
+    if (!field)
+        g_set_error(error, PH_ERROR, PH_ERROR_INPUT, "\"%.80s\" is missing or is no %s", key,
+                    json_type_to_name(type));
+    return field;
+}
+
+const char *ph_json_require_text(const json_object *object, const char *key, GError **error)
+{
+    const char *text =
+        json_object_get_string(ph_json_require(object, key, json_type_string, error));
+    return ph_name_check(key, text, error) ? text : NULL;
+}
+
+size_t ph_json_length(const json_object *array)
+{
+    return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
+}
+
+json_object *ph_json_item(const json_object *array, size_t index)
+{
+    return index < ph_json_length(array) ? json_object_array_get_idx(array, index) : NULL;
+}
+
+bool ph_json_each(PhReading *reading, const json_object *array, PhJsonFunc func, GError **error)
+{
+    for (size_t i = 0; i < ph_json_length(array); i++) {
+        if (!func(reading, ph_json_item(array, i), error)) {
+            g_prefix_error(error, "result %zu: ", i + 1);
+            return false;
+        }
+    }
+    return true;
+}
