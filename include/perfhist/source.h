@@ -12,6 +12,12 @@
 /* Whether it belongs to the toolchain or a system library. An unknown file does not. */
 bool ph_source_is_system(const char *file);
 
+/*
+ * Whether it is the project's. Code of no known file is, unless the profile `has_sources` of the
+ * project: then it is a library's that was built without debugging information.
+ */
+bool ph_source_is_own(const char *file, bool has_sources);
+
 /* The part after the last folder. */
 const char *ph_source_base(const char *file);
 

@@ -3,6 +3,7 @@
 
 #include "hotlines.h"
 
+#include "perfhist/source.h"
 #include "perfhist/unit.h"
 
 #include <math.h>
@@ -111,28 +112,25 @@ static PhSpread spread_of(const Side *side, const char *key, const PhHotspot *kn
                       annotated && listed && !has_lines(listed) ? annotated : listed};
 }
 
-/* Not merely trimmed, left unannotated, or free of misses. */
-static bool never_ran(const Side *side, const char *function, PhAmount cost)
+/* Not merely trimmed, left unannotated, or free of one metric's cost. */
+static bool never_ran(const Side *side, const PhHotspot *known)
 {
-    if (cost.count > 0 || cost.slack > 0 || side->measured->len == 0)
-        return false;
+    const bool is_own = ph_hotspots_owns(side->costs, known);
     for (guint i = 0; i < side->measured->len; i++) {
         const GArray *profile = ((const PhRun *)side->measured->pdata[i])->profile;
-        const char *instructions = "sim-instructions";
         for (guint j = 0; j < profile->len; j++) {
-            const PhCost *other = &g_array_index(profile, PhCost, j);
-            const bool may_hide_it = !*other->function && !*other->file && other->samples == 0 &&
-                                     g_str_equal(other->metric, instructions);
-            if (may_hide_it || g_str_equal(other->function, function))
+            const PhCost *cost = &g_array_index(profile, PhCost, j);
+            const bool may_hide_it = !*cost->function && !(is_own && ph_source_is_system(cost->file));
+            if (may_hide_it || g_str_equal(cost->function, known->function))
                 return false;
         }
     }
-    return true;
+    return side->measured->len > 0;
 }
 
 typedef struct {
     const char *key;
-    const char *function;
+    const PhHotspot *known; /* on either side */
     PhSpread before, after;
     double share;
 } Candidate;
@@ -148,7 +146,7 @@ static void add_candidates(GArray *candidates, const Side *from, const Side *bef
     while (g_hash_table_iter_next(&each, (void **)&key, (void **)&hotspot)) {
         if (from == before && g_hash_table_contains(after->costs->hotspots, key))
             continue;
-        Candidate candidate = {key, hotspot->function, spread_of(before, key, hotspot),
+        Candidate candidate = {key, hotspot, spread_of(before, key, hotspot),
                                spread_of(after, key, hotspot)};
         candidate.share = ph_amount_change(candidate.before.cost, candidate.after.cost) / whole;
         if (fabs(candidate.share) >= LEAST_FUNCTION_SHARE)
@@ -185,12 +183,12 @@ static void list_functions(PhArena *arena, const Side *before, const Side *after
     for (guint i = 0; i < candidates->len; i++) {
         const Candidate *chosen = &g_array_index(candidates, Candidate, i);
         functions[i] = (PhFunctionChange){
-            .function = ph_arena_copy(arena, chosen->function),
+            .function = ph_arena_copy(arena, chosen->known->function),
             .before = ph_amount_shown(chosen->before.cost),
             .after = ph_amount_shown(chosen->after.cost),
             .share = chosen->share,
-            .appeared = never_ran(before, chosen->function, chosen->before.cost),
-            .vanished = never_ran(after, chosen->function, chosen->after.cost),
+            .appeared = never_ran(before, chosen->known),
+            .vanished = never_ran(after, chosen->known),
         };
         ph_locate_change(arena, chosen->before, chosen->after, &functions[i]);
     }

@@ -113,6 +113,7 @@ static void add_run(PhHotspots *side, const PhRun *run, const PhTally *tally)
                 side->own_slack = MAX(side->own_slack, count);
             continue;
         }
+        side->has_sources |= ph_source_is_own(cost->file, true);
         PhHotspot *hotspot = hotspot_for(side, cost, tally);
         hotspot->runs += hotspot->latest != run;
         hotspot->latest = run;
@@ -121,12 +122,12 @@ static void add_run(PhHotspots *side, const PhRun *run, const PhTally *tally)
     }
 }
 
-static bool is_system_code(const PhHotspot *hotspot)
+bool ph_hotspots_owns(const PhHotspots *side, const PhHotspot *hotspot)
 {
     for (guint i = 0; i < hotspot->places->len; i++)
-        if (!ph_source_is_system(g_array_index(hotspot->places, PhPlace, i).file))
-            return false;
-    return true;
+        if (ph_source_is_own(g_array_index(hotspot->places, PhPlace, i).file, side->has_sources))
+            return true;
+    return false;
 }
 
 /*
@@ -140,7 +141,7 @@ static void tighten_slack(PhHotspots *side)
     g_hash_table_iter_init(&each, side->hotspots);
     while (g_hash_table_iter_next(&each, NULL, (void **)&hotspot)) {
         const double where_listed = hotspot->cost.count * side->runs / hotspot->runs;
-        if (side->own_slack > 0 || is_system_code(hotspot))
+        if (side->own_slack > 0 || !ph_hotspots_owns(side, hotspot))
             side->system_slack = MIN(side->system_slack, where_listed);
         side->own_slack = MIN(side->own_slack, where_listed);
     }
@@ -168,7 +169,7 @@ PhAmount ph_hotspots_cost(const PhHotspots *side, const char *key, const PhHotsp
     const PhHotspot *listed = g_hash_table_lookup(side->hotspots, key);
     PhAmount cost = listed ? listed->cost : (PhAmount){0};
     const size_t unlisted_runs = side->runs - (listed ? listed->runs : 0);
-    const double slack = is_system_code(known) ? side->system_slack : side->own_slack;
+    const double slack = ph_hotspots_owns(side, known) ? side->own_slack : side->system_slack;
     cost.slack = slack * unlisted_runs / side->runs;
     return cost;
 }

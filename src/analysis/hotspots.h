@@ -35,6 +35,7 @@ typedef struct {
     GHashTable *hotspots; /* PhHotspot, by a key that is the same on both sides */
     PhAmount total;
     size_t runs;
+    bool has_sources; /* of the project */
     double own_slack;    /* the most that an unlisted function of the project can have cost */
     double system_slack; /* and one of the system */
 } PhHotspots;
@@ -53,6 +54,9 @@ void ph_note_homonyms(const GPtrArray *runs, GHashTable *homonyms);
 PhHotspots *ph_hotspots_new(const GPtrArray *runs, const PhTally *tally);
 void ph_hotspots_free(PhHotspots *side);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PhHotspots, ph_hotspots_free)
+
+/* Whether the side's profiles count the function, which may be the other side's, as its own. */
+bool ph_hotspots_owns(const PhHotspots *side, const PhHotspot *hotspot);
 
 /* What a function cost on a side, listed or not. `known` is the function on any side. */
 PhAmount ph_hotspots_cost(const PhHotspots *side, const char *key, const PhHotspot *known);

@@ -16,6 +16,11 @@ bool ph_source_is_system(const char *file)
     return false;
 }
 
+bool ph_source_is_own(const char *file, bool has_sources)
+{
+    return *file ? !ph_source_is_system(file) : !has_sources;
+}
+
 const char *ph_source_base(const char *file)
 {
     const char *slash = strrchr(file, '/');

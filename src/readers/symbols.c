@@ -125,7 +125,9 @@ char *ph_symbol_file(const char *path, const char *root)
     if (is_unknown_path(path))
         return g_strdup("");
     g_autofree char *valid = shorten(path, LONGEST_PATH);
-    g_autofree char *plain = g_canonicalize_filename(valid, "/");
+    /* In "./elf/./elf/rtld.c", the compiler's folder precedes a path that has it already. */
+    const char *restart = g_str_has_prefix(valid, "./") ? strstr(valid, "/./") : NULL;
+    g_autofree char *plain = g_canonicalize_filename(restart ? restart : valid, "/");
     if (g_path_is_absolute(valid))
         return g_strdup(root ? relative_to(root, plain) : plain);
     /* "./" marks a system library's source, unless the project was built that way too. */

@@ -16,7 +16,7 @@
 /* What one function costs in one file. Inlining gives a function several. */
 typedef struct Part {
     PhCost cost;
-    bool is_own;       /* not in a file of the system */
+    bool is_own;
     struct Part *home; /* that is charged for it: itself if kept; NULL for the remainder */
 } Part;
 
@@ -77,8 +77,7 @@ static void sum_parts(Trimming *trimming, const GPtrArray *costs)
         Part *part = g_hash_table_lookup(trimming->by_place, cost);
         if (!part) {
             part = g_new(Part, 1);
-            *part = (Part){{cost->metric, cost->function, cost->file},
-                           !ph_source_is_system(cost->file)};
+            *part = (Part){{cost->metric, cost->function, cost->file}};
             g_ptr_array_add(trimming->parts, part);
             g_hash_table_add(trimming->by_place, part);
         }
@@ -87,12 +86,25 @@ static void sum_parts(Trimming *trimming, const GPtrArray *costs)
     g_ptr_array_sort(trimming->parts, dearest_first);
 }
 
+/* Returns how many there are. */
+static size_t mark_own_parts(const GPtrArray *parts)
+{
+    bool has_sources = false;
+    for (guint i = 0; i < parts->len; i++)
+        has_sources |= ph_source_is_own(((const Part *)parts->pdata[i])->cost.file, true);
+    size_t count = 0;
+    for (guint i = 0; i < parts->len; i++) {
+        Part *part = parts->pdata[i];
+        part->is_own = ph_source_is_own(part->cost.file, has_sources);
+        count += part->is_own;
+    }
+    return count;
+}
+
 /* Returns how many are kept. */
 static size_t choose_parts(const Trimming *trimming, size_t budget)
 {
-    size_t own = 0;
-    for (guint i = 0; i < trimming->parts->len; i++)
-        own += ((const Part *)trimming->parts->pdata[i])->is_own;
+    const size_t own = mark_own_parts(trimming->parts);
     const bool spares_own = own <= budget * OWN_SHARE;
     size_t kept = spares_own ? own : 0;
     for (guint i = 0; i < trimming->parts->len; i++) {
