@@ -10,7 +10,6 @@
 #include "perfhist/catalog.h"
 #include "perfhist/unit.h"
 
-#define GROUP_DIGITS 3
 #define NS_IN_SECOND 1e9
 /* A unit, the event, its "[pmu]" or "(msec)", and a cgroup. */
 #define MOST_WORDS 4

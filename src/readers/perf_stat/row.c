@@ -6,7 +6,6 @@
 #include <math.h>
 
 #define TIME_DECIMALS 9
-#define GROUP_DIGITS 3
 
 void ph_stat_row_clear(PhStatRow *row)
 {
@@ -43,20 +42,22 @@ const char *ph_stat_scan_time(const char *text, double *time)
     return ph_stat_scan_decimal(text, time);
 }
 
-const char *ph_stat_scan_cpus(const char *text)
+static const char *scan_cpu_level(const char *text)
 {
     static const char *const levels[] = {"CPU", "CLS", "ID", "S", "D", "C", "L", "N"};
-    const char *end = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(levels); i++) {
         const size_t letters = strlen(levels[i]);
-        if (strncmp(text, levels[i], letters) != 0 || !g_ascii_isdigit(text[letters]))
-            continue;
-        end = text + letters + strspn(text + letters, DIGITS);
-        if (*end != '-')
-            break;
-        text = end + 1;
-        i = 0;
+        if (strncmp(text, levels[i], letters) == 0 && g_ascii_isdigit(text[letters]))
+            return text + letters + strspn(text + letters, DIGITS);
     }
+    return NULL;
+}
+
+const char *ph_stat_scan_cpus(const char *text)
+{
+    const char *end = scan_cpu_level(text);
+    while (end && *end == '-' && scan_cpu_level(end + 1))
+        end = scan_cpu_level(end + 1);
     return end;
 }
 

@@ -5,6 +5,7 @@
 
 #define DIGITS "0123456789"
 #define BLANKS " \t"
+#define GROUP_DIGITS 3
 #define NOT_STATED (-1.0)
 
 typedef enum { FORM_HUMAN, FORM_SEPARATED, FORM_JSON } RowForm;

@@ -3,6 +3,8 @@
 /* A clock's count is its run time, give or take the moments in which perf starts and stops it. */
 #define CLOCK_SLACK 1.5
 #define CLOCK_SLACK_NS 1e6
+/* Twice the rows of 250 events on 1000 CPUs. */
+#define MOST_UNDIVIDED_ROWS 500000
 
 typedef enum {
     STAGE_NONE,
@@ -147,6 +149,10 @@ static bool enqueue(PhStatRuns *runs, PhStatRow *row, GError **error)
     if (queue_is_one_list_twice(runs) && same_event(row, &queued(runs, 0)->row) &&
         !emit_queue(runs, error))
         return false;
+    if (runs->queue->len == MOST_UNDIVIDED_ROWS)
+        return ph_fail(error, PH_ERROR_LIMIT,
+                       "over the limit of %d rows that nothing divides into runs; "
+                       "write them with -o FILE --append", MOST_UNDIVIDED_ROWS);
     Queued entry = {*row, 0};
     if (runs->queue->len > 0) {
         entry.border = queued(runs, runs->queue->len - 1)->border;
@@ -199,7 +205,7 @@ bool ph_stat_runs_header(PhStatRuns *runs, PhStatTarget target, unsigned repeats
  */
 static void restore_clock(PhStatRow *row)
 {
-    if (row->form != FORM_SEPARATED || !g_str_equal(row->metric, PH_TASK_CLOCK) ||
+    if (!g_str_equal(row->metric, PH_TASK_CLOCK) ||
         row->noise != NOT_STATED || row->running < 1 || row->run_time <= 0 || row->place)
         return;
     const bool inflated =
@@ -226,25 +232,32 @@ static bool find_run(PhStatRuns *runs, const PhStatRow *row, GError **error)
     return true;
 }
 
+static bool is_perfs(const PhStatRuns *runs, const PhStatRow *row)
+{
+    if (!row->metric)
+        return runs->stage != STAGE_NONE && runs->stage != STAGE_FOOTER;
+    return row->certain || runs->stage == STAGE_BLOCK ||
+           (runs->stage == STAGE_INTERVALS && row->time > 0) || (!runs->certain && row->familiar);
+}
+
+/* Only where perf shares a stream with the workload, and a -x row has no start of its own. */
+static bool excuse_garbling(const PhStatRuns *runs, PhStatRow *row, GError **error)
+{
+    const bool shared = row->form == FORM_SEPARATED && !runs->started;
+    if (shared)
+        restore_clock(row);
+    return shared || row->status != ROW_GARBLED ||
+           ph_fail(error, PH_ERROR_INPUT, "the count of %s is not a number", row->metric);
+}
+
 bool ph_stat_runs_row(PhStatRuns *runs, PhStatRow *row, GError **error)
 {
     if (row->certain)
         become_certain(runs);
-    const bool expected = runs->stage == STAGE_BLOCK || row->certain ||
-                          (runs->stage == STAGE_INTERVALS && row->time > 0);
-    if (!row->metric) {
-        if (runs->stage == STAGE_NONE || runs->stage == STAGE_FOOTER ||
-            !(row->share || row->opens_group))
-            return true;
-    } else {
-        if (!expected && (runs->certain || !row->familiar))
-            return true;
-        restore_clock(row);
-        if (row->status == ROW_GARBLED && runs->stage == STAGE_INTERVALS)
-            row->time = runs->time;
-        if (!find_run(runs, row, error))
-            return false;
-    }
+    if (!is_perfs(runs, row))
+        return true;
+    if (row->metric && (!excuse_garbling(runs, row, error) || !find_run(runs, row, error)))
+        return false;
     if (runs->stage == STAGE_ROWS && !runs->started && row->form != FORM_HUMAN)
         return enqueue(runs, row, error);
     return ph_stat_tally_add(runs->tally, row, error);

@@ -9,9 +9,6 @@
  */
 #include "row.h"
 
-#include "perfhist/catalog.h"
-#include "perfhist/unit.h"
-
 #define LONGEST_SEPARATOR 8
 /* A place and its number of CPUs, or a decimal comma, can look like a run time; few things do. */
 #define MOST_FALSE_STARTS 4
@@ -75,17 +72,27 @@ static const char *scan_thread_and_count(const char *text, const char *separator
     return NULL;
 }
 
+/* perf pads the time with spaces, which set it off from a workload's unfinished line. */
+static const char *skip_time(const char *text, const char *separator, PhStatRow *row)
+{
+    for (const char *word = text; *word; word += strcspn(word, " ")) {
+        word += strspn(word, " ");
+        double time = 0;
+        const char *next = past(ph_stat_scan_time(word, &time), separator);
+        if (next)
+            row->time = time;
+        else
+            next = past(past(word, "summary"), separator);
+        if (next)
+            return next;
+    }
+    return text + strspn(text, " ");
+}
+
 static const char *scan_up_to_unit(const char *text, const char *separator, PhStatRow *row)
 {
-    text += strspn(text, " ");
-    double time = 0;
-    const char *next = past(ph_stat_scan_time(text, &time), separator);
-    if (next)
-        row->time = time;
-    else
-        next = past(past(text, "summary"), separator);
-    text = next ? next : text;
-    next = scan_cpus_and_count(text, separator, row);
+    text = skip_time(text, separator, row);
+    const char *next = scan_cpus_and_count(text, separator, row);
     if (!next)
         next = scan_thread_and_count(text, separator, row);
     return next ? next : scan_count(text, separator, row);
@@ -159,9 +166,10 @@ static bool read_head(char *head, const char *separator, PhStatRow *row)
     const char *unit = scan_up_to_unit(head, separator, row);
     if (unit && read_unit_and_event(unit, separator, row))
         return true;
-    const double noise = row->noise;
+    const PhStatRow failed = *row;
     ph_stat_row_clear(row);
-    row->noise = noise;
+    row->noise = failed.noise;
+    row->time = failed.time;
     return read_garbled(head, separator, row);
 }
 
