@@ -2,12 +2,12 @@
 
 #include "perfhist/unit.h"
 
-#define TIME_COST PH_DIRECTION_LOWER, PH_FAMILY_TIME
-#define TIME_RATE PH_DIRECTION_HIGHER, PH_FAMILY_TIME
-#define MEMORY_COST PH_DIRECTION_LOWER, PH_FAMILY_MEMORY
-#define EVIDENCE PH_DIRECTION_EVIDENCE, NULL
-#define EXACT true
-#define NOISY false
+#define TIME_COST .direction = PH_DIRECTION_LOWER, .family = PH_FAMILY_TIME
+#define TIME_RATE .direction = PH_DIRECTION_HIGHER, .family = PH_FAMILY_TIME
+#define MEMORY_COST .direction = PH_DIRECTION_LOWER, .family = PH_FAMILY_MEMORY
+#define EVIDENCE .direction = PH_DIRECTION_EVIDENCE
+#define EXACT .deterministic = true
+#define NOISY .deterministic = false
 #define COUNTER PH_UNIT_COUNT, EVIDENCE, NOISY
 #define SIMULATED_COUNTER PH_UNIT_COUNT, EVIDENCE, EXACT
 

@@ -90,7 +90,8 @@ static bool check_name(const PhStatement *statement, GError **error)
 
 bool ph_script_parse(char *line, PhStatement *statement, GError **error)
 {
-    *statement = (PhStatement){.rest = line};
+    *statement = (PhStatement){PH_VERB_NONE};
+    statement->rest = line;
     const char *command = ph_script_next_word(statement);
     if (!command || *command == '#')
         return true;
