@@ -31,6 +31,12 @@ static bool needs_guard(const char *text)
     return *text && strchr(FORMULA_STARTS, *text);
 }
 
+/* Readers trim these from a cell that is not quoted. */
+static bool is_space(const char *at)
+{
+    return at && ((guchar)*at < 0x80 ? g_ascii_isspace(*at) : g_str_has_prefix(at, "\u00a0"));
+}
+
 static void put_text(GString *out, const char *text)
 {
     if (!text || !*text) {
@@ -39,7 +45,7 @@ static void put_text(GString *out, const char *text)
     }
     /* Spreadsheets in many locales split at semicolons or tabs as well. */
     const size_t plain = strcspn(text, ",\"\r\n;\t");
-    const bool quoted = text[plain] || text[0] == ' ' || text[plain - 1] == ' ';
+    const bool quoted = text[plain] || is_space(text) || is_space(g_utf8_find_prev_char(text, text + plain));
     if (quoted)
         g_string_append_c(out, '"');
     if (needs_guard(text))

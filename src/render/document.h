@@ -35,21 +35,37 @@ typedef struct {
 /* Lasts to the end of the enclosing block; a document copies what it is given. */
 #define PH_LINE(...) ((PhLine){(PhSpan[]){__VA_ARGS__}, G_N_ELEMENTS(((PhSpan[]){__VA_ARGS__}))})
 
-typedef enum { PH_CUT_NEVER, PH_CUT_END, PH_CUT_MIDDLE } PhCut;
+/* What a narrow window does to a cell that is too wide. */
+typedef enum {
+    PH_FIT_WHOLE,
+    PH_FIT_CUT_END,
+    PH_FIT_CUT_MIDDLE,
+    PH_FIT_OWN_LINE, /* for the first column: the rest of the row goes on the next line */
+} PhCellFit;
+
+/* When a narrow window leaves a column out. Before the last two, it narrows the others fully. */
+typedef enum {
+    PH_SPARE_NEVER,
+    PH_SPARE_LAST,
+    PH_SPARE_LATE,
+    PH_SPARE_EARLY,
+    PH_SPARE_FIRST,
+} PhSpare;
 
 /* A column in which every cell is empty is left out. */
 typedef struct {
     const char *heading;
-    bool right;     /* aligned to the right */
-    bool attached;  /* it goes on from the column before, as a spread does from its centre */
-    PhCut cut;      /* in a narrow window */
-    unsigned spare; /* a narrow window leaves out the highest first, and never 0 */
+    bool right;    /* aligned to the right */
+    bool attached; /* it goes on from the column before, as a spread does from its centre */
+    PhCellFit fit;
+    PhSpare spare;
 } PhTableColumn;
 
 typedef struct {
     PhTableColumn *columns;
     size_t column_count;
     GArray *cells; /* PhSpan, row after row */
+    bool nested;   /* it belongs to the labelled line before it */
 } PhTable;
 
 typedef enum { PH_BLOCK_LINE, PH_BLOCK_DRAWING, PH_BLOCK_TABLE } PhBlockKind;

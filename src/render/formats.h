@@ -8,4 +8,4 @@ extern const PhRenderer ph_renderer_json;
 extern const PhRenderer ph_renderer_markdown;
 extern const PhRenderer ph_renderer_junit;
 extern const PhRenderer ph_renderer_csv;
-extern const PhRenderer ph_renderer_html __attribute__((weak));
+

@@ -150,6 +150,7 @@ static void write_drawing(Writer *writer, PhLine row)
         g_autofree char *text = ph_text_printable(row.spans[i].text);
         g_string_append(writer->out, text);
     }
+    g_string_truncate(writer->out, start + strlen(g_strchomp(writer->out->str + start)));
     end_line(writer, start);
 }
 
@@ -226,10 +227,7 @@ static size_t write_sections(const PhDocument *document, bool folded, char **tex
             continue;
         g_autoptr(GString) text = g_string_new(NULL);
         Writer writer = {text, document->commit_url, .room = folded ? *room : *room / 2};
-        if (!folded)
-            write_open_section(&writer, section);
-        else if (missed == 0)
-            write_folded_section(&writer, section);
+        (folded ? write_folded_section : write_open_section)(&writer, section);
         missed += folded ? text->len == 0 : writer.missed;
         if (text->len > 0) {
             *room -= MIN(*room, text->len + strlen("\n"));

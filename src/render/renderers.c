@@ -1,4 +1,5 @@
 #include "formats.h"
+#include "html/html.h"
 
 const PhRenderer *const *ph_renderers(void)
 {

@@ -5,9 +5,13 @@
 #define INDENT 2
 #define GAP 2          /* between columns */
 #define LABEL_WIDTH 10 /* the longest label and a gap */
-/* A column is cut to the first before a spare one is left out, and never below the second. */
+/* Spare columns go to keep a name this wide. No cell is cut to less than the second width. */
 #define READABLE_WIDTH 30
 #define NARROWEST_WIDTH 16
+/* The least that the rest of a row is indented by, under a name on a line of its own. */
+#define HANGING_WIDTH 1
+/* With this much room, a row takes two lines before it loses a column that matters. */
+#define ROOMY_WIDTH 64
 
 typedef struct {
     GString *out;
@@ -37,7 +41,7 @@ static void paint(const Terminal *terminal, GString *out, const char *text, PhTo
                                         [PH_TONE_GOOD] = "32",
                                         [PH_TONE_DOUBT] = "33",
                                         [PH_TONE_BAD] = "1;31"};
-    if (terminal->colour && codes[tone] && *text)
+    if (terminal->colour && codes[tone] && text[strspn(text, " ")])
         g_string_append_printf(out, "\x1b[%sm%s\x1b[0m", codes[tone], text);
     else
         g_string_append(out, text);
@@ -77,6 +81,12 @@ static void place_word(Paragraph *paragraph)
     paragraph->started = true;
 }
 
+/* No line ends between a number and what it counts. */
+static bool is_number(const char *word)
+{
+    return g_ascii_isdigit(word[*word == '(']) && word[strspn(word, "(0123456789.")] == '\0';
+}
+
 static void add_span(Paragraph *paragraph, const PhSpan *span)
 {
     g_autofree char *text = printable_text(span);
@@ -84,7 +94,10 @@ static void add_span(Paragraph *paragraph, const PhSpan *span)
         const char *part = strsep(&rest, span->kind == PH_SPAN_PROSE ? " " : "");
         paint(paragraph->terminal, paragraph->word, part, span->tone);
         paragraph->word_width += ph_text_width(part);
-        if (rest) {
+        if (rest && is_number(part) && g_ascii_isalpha(*rest)) {
+            g_string_append_c(paragraph->word, ' ');
+            paragraph->word_width++;
+        } else if (rest) {
             place_word(paragraph);
             paragraph->spaces++;
         }
@@ -153,7 +166,9 @@ static size_t gap_before(const PhTableColumn *column)
 
 static size_t capped(const PhTableColumn *column, size_t width, size_t cap)
 {
-    return column->cut == PH_CUT_NEVER ? width : MIN(width, cap);
+    if (column->fit == PH_FIT_WHOLE)
+        return width;
+    return MIN(width, column->fit == PH_FIT_OWN_LINE ? cap : MAX(cap, NARROWEST_WIDTH));
 }
 
 /* The table's width if no column that may be cut were wider than `cap`. */
@@ -167,26 +182,20 @@ static size_t table_width(const PhTable *table, const size_t *widths, size_t cap
     return total;
 }
 
-static bool drop_spare_columns(const PhTable *table, size_t *widths)
-{
-    unsigned most = 0;
-    for (size_t i = 0; i < table->column_count; i++)
-        if (widths[i] > 0)
-            most = MAX(most, table->columns[i].spare);
-    for (size_t i = 0; i < table->column_count && most > 0; i++)
-        if (table->columns[i].spare == most)
-            widths[i] = 0;
-    return most > 0;
-}
-
 static void fit_columns(const PhTable *table, size_t *widths, size_t room)
 {
     if (table_width(table, widths, SIZE_MAX) <= room)
         return;
-    while (table_width(table, widths, READABLE_WIDTH) > room && drop_spare_columns(table, widths))
-        continue;
-    size_t cap = MAX(room, NARROWEST_WIDTH);
-    while (cap > NARROWEST_WIDTH && table_width(table, widths, cap) > room)
+    for (PhSpare spare = PH_SPARE_FIRST; spare > PH_SPARE_NEVER; spare--) {
+        const size_t least = room >= ROOMY_WIDTH ? HANGING_WIDTH : NARROWEST_WIDTH;
+        if (table_width(table, widths, spare > PH_SPARE_LATE ? READABLE_WIDTH : least) <= room)
+            break;
+        for (size_t i = 0; i < table->column_count; i++)
+            if (table->columns[i].spare == spare)
+                widths[i] = 0;
+    }
+    size_t cap = MAX(room, HANGING_WIDTH);
+    while (cap > HANGING_WIDTH && table_width(table, widths, cap) > room)
         cap--;
     for (size_t i = 0; i < table->column_count; i++)
         widths[i] = capped(&table->columns[i], widths[i], cap);
@@ -196,7 +205,8 @@ static void write_cell(const Terminal *terminal, const PhTableColumn *column, co
                        size_t width)
 {
     g_autofree char *whole = printable_text(cell);
-    g_autofree char *text = ph_text_cut(whole, width, column->cut == PH_CUT_MIDDLE ? width / 2 : 0);
+    g_autofree char *text =
+        ph_text_cut(whole, width, column->fit == PH_FIT_CUT_MIDDLE ? width / 2 : 0);
     const size_t blank = width - ph_text_width(text);
     pad(terminal->out, column->right ? blank : 0);
     paint(terminal, terminal->out, text, cell->tone);
@@ -206,12 +216,16 @@ static void write_cell(const Terminal *terminal, const PhTableColumn *column, co
 static void write_row(const Terminal *terminal, const PhTable *table, const PhSpan *cells,
                       const size_t *widths, size_t indent)
 {
+    const bool hangs = table->columns[0].fit == PH_FIT_OWN_LINE && span_width(cells) > widths[0];
+    if (hangs)
+        write_drawing(terminal, (PhLine){cells, 1}, indent);
     bool first = true;
     for (size_t i = 0; i < table->column_count; i++) {
         if (widths[i] == 0)
             continue;
         pad(terminal->out, first ? indent : gap_before(&table->columns[i]));
-        write_cell(terminal, &table->columns[i], &cells[i], widths[i]);
+        write_cell(terminal, &table->columns[i], hangs && i == 0 ? &PH_PLAIN("") : &cells[i],
+                   widths[i]);
         first = false;
     }
     end_line(terminal->out);
@@ -221,9 +235,12 @@ static void write_table(const Terminal *terminal, const PhTable *table, size_t i
 {
     g_autofree size_t *widths = measure_columns(table);
     g_autofree PhSpan *headings = g_new(PhSpan, table->column_count);
+    indent += table->nested ? LABEL_WIDTH : 0;
     fit_columns(table, widths, terminal->width - MIN(indent, terminal->width));
-    for (size_t i = 0; i < table->column_count; i++)
-        headings[i] = PH_QUIET(table->columns[i].heading);
+    for (size_t i = 0; i < table->column_count; i++) {
+        const PhSpan heading = PH_QUIET(table->columns[i].heading);
+        headings[i] = span_width(&heading) <= widths[i] ? heading : PH_PLAIN("");
+    }
     write_row(terminal, table, headings, widths, indent);
     for (size_t row = 0; row < ph_table_rows(table); row++)
         write_row(terminal, table, ph_table_cell(table, row, 0), widths, indent);

@@ -292,14 +292,19 @@ const char *ph_say_detectable(PhArena *arena, const PhMetricComparison *metric)
 const char *ph_say_noise(PhNoiseSource source)
 {
     static const char *const phrases[] = {
-        [PH_NOISE_HISTORY] = "noise from the history around each side",
+        [PH_NOISE_HISTORY] = "noise from each side's history",
         [PH_NOISE_BATCHES] = "noise from each side's batches",
         [PH_NOISE_RUNS] = "noise from the runs within a batch",
         [PH_NOISE_REPEATS] = "noise from the spread that the tool printed",
-        [PH_NOISE_DETERMINISTIC] = "a deterministic count, with no noise",
+        [PH_NOISE_DETERMINISTIC] = "noise absent, as the count is deterministic",
         [PH_NOISE_UNKNOWN] = "noise unknown",
     };
     return phrases[source];
+}
+
+const char *ph_say_noise_origin(PhNoiseSource source)
+{
+    return ph_say_noise(source) + strlen("noise ");
 }
 
 const char *ph_say_cause(PhCauseKind cause)
@@ -339,6 +344,11 @@ const char *ph_say_attribution(PhArena *arena, const PhAttribution *attribution)
 {
     return ph_arena_printf(arena, "%s by function%s", attribution->metric,
                            attribution->sampled ? ", estimated from samples" : "");
+}
+
+const char *ph_say_cost(PhArena *arena, double cost, double other, const char *unit)
+{
+    return isnan(cost) ? "little" : ph_say_value(arena, cost, other, unit);
 }
 
 const char *ph_say_function_change(PhArena *arena, const PhFunctionChange *function)

@@ -78,8 +78,11 @@ const char *ph_say_spread(PhArena *arena, const PhSide *side, const char *unit);
 const char *ph_say_runs(PhArena *arena, const PhSide *side);
 /* "1.5%": the smallest change that would have shown; "" if unknown. */
 const char *ph_say_detectable(PhArena *arena, const PhMetricComparison *metric);
-/* "noise from the history around each side" */
+/* "noise from each side's history" */
 const char *ph_say_noise(PhNoiseSource source);
+
+/* The same without its first word. */
+const char *ph_say_noise_origin(PhNoiseSource source);
 
 /* Evidence. */
 
@@ -91,6 +94,8 @@ const char *ph_say_factors(PhArena *arena, const PhCause *cause);
 const char *ph_say_share(PhArena *arena, double share);
 /* "cache-misses by function", and that the counts are estimates if they are. */
 const char *ph_say_attribution(PhArena *arena, const PhAttribution *attribution);
+/* A function's cost as a value, or "little" where it was too small for a profile to keep. */
+const char *ph_say_cost(PhArena *arena, double cost, double other, const char *unit);
 /* "+310%", "appeared", "vanished" */
 const char *ph_say_function_change(PhArena *arena, const PhFunctionChange *function);
 /* "matrix.c:41, 44", with the hottest changed lines; "" if the file is unknown. */

@@ -29,16 +29,17 @@ void ph_add_cause(const PhLayout *layout, const PhEvidence *evidence)
 static void add_attribution(const PhLayout *layout, const PhAttribution *attribution)
 {
     static const PhTableColumn columns[] = {
-        {"function", .cut = PH_CUT_END},
-        {"where", .cut = PH_CUT_MIDDLE},
-        {"before", .right = true, .spare = 1},
-        {"after", .right = true, .spare = 1},
+        {"function", .fit = PH_FIT_OWN_LINE},
+        {"where", .fit = PH_FIT_CUT_MIDDLE},
+        {"before", .right = true, .spare = PH_SPARE_LATE},
+        {"after", .right = true, .spare = PH_SPARE_LATE},
         {"change", .right = true},
         {"share", .right = true},
     };
     PhArena *arena = layout->arena;
     ph_document_text(layout->document, "code", ph_say_attribution(arena, attribution));
     PhTable *table = ph_document_table(layout->document, columns, G_N_ELEMENTS(columns));
+    table->nested = true;
     for (size_t i = 0; i < attribution->function_count; i++) {
         const PhFunctionChange *function = &attribution->functions[i];
         ph_table_add(
@@ -46,8 +47,8 @@ static void add_attribution(const PhLayout *layout, const PhAttribution *attribu
             PH_LINE(
                 PH_LITERAL(function->function, PH_TONE_STRONG),
                 PH_LITERAL(ph_say_function_place(arena, function), PH_TONE_PLAIN),
-                PH_PLAIN(ph_say_value(arena, function->before, function->after, attribution->unit)),
-                PH_PLAIN(ph_say_value(arena, function->after, function->before, attribution->unit)),
+                PH_PLAIN(ph_say_cost(arena, function->before, function->after, attribution->unit)),
+                PH_PLAIN(ph_say_cost(arena, function->after, function->before, attribution->unit)),
                 PH_PLAIN(ph_say_function_change(arena, function)),
                 PH_PLAIN(ph_say_share(arena, function->share))));
     }
@@ -60,14 +61,19 @@ void ph_add_functions(const PhLayout *layout, const PhEvidence *evidence)
             add_attribution(layout, &evidence->attributions[i]);
 }
 
-static void add_suspect(const PhLayout *layout, const PhSuspect *suspect, const char *label)
+void ph_add_suspect(const PhLayout *layout, const PhSuspect *suspect, const char *label)
 {
+    const PhCommit *commit = suspect->commit;
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (commit->tag_count > 0)
+        g_string_append_printf(text, " (%s)", commit->tags[0]);
+    if (commit->subject)
+        g_string_append_printf(text, " %s", commit->subject);
     const char *lead =
         suspect->lead ? ph_arena_printf(layout->arena, " (lead: %s)", suspect->lead) : NULL;
     ph_document_line(layout->document, label,
-                     PH_LINE(PH_COMMIT(suspect->commit),
-                             PH_PLAIN(suspect->commit->subject ? " " : ""),
-                             PH_PLAIN(suspect->commit->subject), PH_PROSE(lead, PH_TONE_DOUBT)));
+                     PH_LINE(PH_COMMIT(commit), PH_PLAIN(ph_arena_copy(layout->arena, text->str)),
+                             PH_PROSE(lead, PH_TONE_DOUBT)));
 }
 
 void ph_add_suspects(const PhLayout *layout, const PhEvidence *evidence, const char *label)
@@ -78,7 +84,7 @@ void ph_add_suspects(const PhLayout *layout, const PhEvidence *evidence, const c
                              ? evidence->suspect_count
                              : FEW_SUSPECTS;
     for (size_t i = 0; i < shown; i++)
-        add_suspect(layout, &evidence->suspects[i], i == 0 ? label : further);
+        ph_add_suspect(layout, &evidence->suspects[i], i == 0 ? label : further);
     const char *more = ph_say_more_suspects(layout->arena, evidence, shown);
     if (more && shown > 0)
         ph_document_line(layout->document, further, PH_LINE(PH_QUIET(more)));

@@ -17,8 +17,12 @@ static const char *say_day(PhArena *arena, int64_t date)
 static void add_results(const PhLayout *layout, const PhTimeline *timeline)
 {
     static const PhTableColumn columns[] = {
-        {"commit"},  {"date", .spare = 2}, {"value", .right = true},
-        {"finding"}, {"tag", .spare = 1},  {"subject", .cut = PH_CUT_END, .spare = 3},
+        {"commit"},
+        {"date", .spare = PH_SPARE_LATE},
+        {"value", .right = true},
+        {"finding"},
+        {"tag", .spare = PH_SPARE_LAST},
+        {"subject", .fit = PH_FIT_CUT_END, .spare = PH_SPARE_LATE},
     };
     PhArena *arena = layout->arena;
     const PhChart *chart = &timeline->chart;

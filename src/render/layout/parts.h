@@ -18,6 +18,7 @@ typedef struct {
 bool ph_cause_is_telling(const PhEvidence *evidence);
 void ph_add_cause(const PhLayout *layout, const PhEvidence *evidence);
 void ph_add_functions(const PhLayout *layout, const PhEvidence *evidence);
+void ph_add_suspect(const PhLayout *layout, const PhSuspect *suspect, const char *label);
 /* With `label` before the first, or with none. */
 void ph_add_suspects(const PhLayout *layout, const PhEvidence *evidence, const char *label);
 /* Equal for equal lists of suspects; NULL where there are none, or leads make them unique. */
@@ -31,7 +32,13 @@ void ph_add_finding(const PhLayout *layout, const PhFinding *finding, GHashTable
 void ph_add_finding_table(const PhLayout *layout, const PhFinding *const *findings, size_t count);
 void ph_add_findings(const PhLayout *layout);
 
+/* benchmark.c */
+
+const char *ph_comparison_name(const PhLayout *layout, const PhComparison *comparison);
+/* Whether it has more to tell than a row of a table and a shared list of suspects. */
+bool ph_benchmark_has_details(const PhComparison *comparison);
+void ph_add_benchmark(const PhLayout *layout, const PhComparison *comparison, bool with_suspects);
+
 /* comparisons.c */
 
-void ph_add_comparison(const PhLayout *layout, const PhComparison *comparison, bool with_suspects);
 void ph_add_comparisons(const PhLayout *layout);

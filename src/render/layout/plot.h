@@ -3,6 +3,8 @@
 
 #include "../document.h"
 
+#define PH_SPARKLINE_CELLS 24
+
 /* The results around a finding, in at most `cells` characters. */
 const char *ph_finding_sparkline(PhArena *arena, const PhFinding *finding, size_t cells);
 

@@ -68,6 +68,6 @@ PhDocument *ph_layout_case(const PhReport *report, const PhComparison *compariso
         if (g_str_equal(finding->machine, comparison->machine))
             ph_add_finding(&layout, finding, NULL);
     }
-    ph_add_comparison(&layout, comparison, report->kind != PH_REPORT_HISTORY);
+    ph_add_benchmark(&layout, comparison, report->kind != PH_REPORT_HISTORY);
     return layout.document;
 }

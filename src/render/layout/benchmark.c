@@ -1,0 +1,154 @@
+/* One benchmark in full: its metrics, figures, verdict and cause. */
+#include "metric_table.h"
+#include "parts.h"
+#include "plot.h"
+
+#include "perfhist/figures_text.h"
+
+static const char *say_figure(PhArena *arena, const PhFigures *figures, PhFigure figure)
+{
+    if (!figures->has[figure])
+        return NULL;
+    return ph_arena_copy(arena, ph_ratio_format(figures->ratio[figure]).text);
+}
+
+static void add_figure_rows(PhArena *arena, PhTable *table, const PhEvidence *evidence)
+{
+    for (PhFigure figure = 0; figure < PH_FIGURE_COUNT; figure++) {
+        const PhSpan cells[PH_AT_END] = {
+            [PH_AT_NAME] = PH_PLAIN(ph_figure_info(figure)->title),
+            [PH_AT_BEFORE] = PH_PLAIN(say_figure(arena, &evidence->before, figure)),
+            [PH_AT_AFTER] = PH_PLAIN(say_figure(arena, &evidence->after, figure)),
+        };
+        /* CPI would only say again what IPC does. */
+        if (figure != PH_FIGURE_CPI && (cells[PH_AT_BEFORE].text || cells[PH_AT_AFTER].text))
+            ph_table_add(table, (PhLine){cells, PH_AT_END});
+    }
+}
+
+static PhTable *add_metrics(const PhLayout *layout, const PhComparison *comparison)
+{
+    PhTable *table =
+        ph_add_metric_table(layout->document, "metric", comparison->status != PH_STATUS_ADDED);
+    for (size_t i = 0; i < comparison->metric_count; i++) {
+        const PhMetricComparison *metric = &comparison->metrics[i];
+        PhSpan cells[PH_AT_END] = {[PH_AT_NAME] = PH_PLAIN(metric->metric)};
+        ph_fill_metric_row(layout->arena, cells, metric);
+        /* Only a cost that disagrees with the title needs a word. */
+        if (!metric->is_evidence && metric->status != comparison->status &&
+            metric->status != PH_STATUS_UNCHANGED)
+            cells[PH_AT_STATE] =
+                PH_PROSE(ph_status_name(metric->status), ph_status_tone(metric->status));
+        ph_table_add(table, (PhLine){cells, PH_AT_END});
+    }
+    return table;
+}
+
+static void add_verdicts(PhDocument *document, const char *before, const char *after)
+{
+    if (before && after && g_str_equal(before, after)) {
+        ph_document_line(document, "verdict", PH_LINE(PH_PLAIN(after), PH_QUIET(" on both sides")));
+        return;
+    }
+    if (before)
+        ph_document_line(document, "verdict", PH_LINE(PH_QUIET("before: "), PH_PLAIN(before)));
+    if (after)
+        ph_document_line(document, before ? "" : "verdict",
+                         PH_LINE(PH_QUIET("after: "), PH_PLAIN(after)));
+}
+
+/* The metrics engine's own lines, as `analyze` prints them under a run's name. */
+static void add_figure_lines(const PhLayout *layout, const PhFigures *figures)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    ph_render_figures(text, "", figures);
+    const char *label = "figures";
+    for (char *rest = text->str; rest;) {
+        char *line = strsep(&rest, "\n");
+        ph_document_text(layout->document, label, ph_arena_copy(layout->arena, g_strchug(line)));
+        label = *line ? "" : label;
+    }
+}
+
+/* A revision shows its own figures, and a comparison those of both sides. */
+static void add_values(const PhLayout *layout, const PhComparison *comparison)
+{
+    const PhEvidence *evidence = &comparison->evidence;
+    PhTable *table = add_metrics(layout, comparison);
+    if (layout->report->kind != PH_REPORT_REVISION) {
+        add_figure_rows(layout->arena, table, evidence);
+        add_verdicts(layout->document, evidence->before.verdict, evidence->after.verdict);
+    } else if (evidence->after.verdict || evidence->after.simulated ||
+               layout->report->benchmark_count == 1) {
+        add_figure_lines(layout, &evidence->after);
+    }
+}
+
+static void add_multiples(const PhLayout *layout, const PhComparison *comparison)
+{
+    const PhMultiples *multiples = &comparison->evidence.multiples;
+    const bool moved = ph_may_have_moved(comparison);
+    if (moved || layout->report->kind != PH_REPORT_REVISION)
+        ph_document_text(layout->document, "ratios",
+                         ph_arena_printf(layout->arena, "cycles %s, instructions %s",
+                                         ph_ratio_format(multiples->cycles).text,
+                                         ph_ratio_format(multiples->instructions).text));
+    /* Noise alone makes one side's cycles the greater, and that calls for no hint. */
+    if (moved)
+        ph_document_text(layout->document, "hint", multiples->hint);
+}
+
+static void add_title(const PhLayout *layout, const PhComparison *comparison)
+{
+    PhArena *arena = layout->arena;
+    const PhMetricComparison *deciding = comparison->deciding;
+    const PhSpan name = PH_LITERAL(ph_comparison_name(layout, comparison), PH_TONE_STRONG);
+    const PhSpan state =
+        PH_PROSE(ph_say_comparison_state(arena, comparison), ph_comparison_tone(comparison));
+    const PhSpan change = PH_PHRASE(ph_say_metric_change(arena, deciding), state.tone);
+    PhLine title = PH_LINE(name, PH_PLAIN(": "), PH_PHRASE(deciding->metric, PH_TONE_PLAIN),
+                           PH_PLAIN(" "), change, PH_PLAIN(", "), state);
+    const PhLine still = PH_LINE(name, PH_PLAIN(": "), state);
+    if (ph_report_is_unjudged(layout->report))
+        title.count = 1;
+    else if (!ph_may_have_moved(comparison))
+        title = still;
+    ph_document_section(layout->document, PH_SECTION_DETAIL, title);
+}
+
+const char *ph_comparison_name(const PhLayout *layout, const PhComparison *comparison)
+{
+    return ph_say_benchmark(layout->arena, layout->report, comparison->benchmark,
+                            comparison->machine);
+}
+
+void ph_add_benchmark(const PhLayout *layout, const PhComparison *comparison, bool with_suspects)
+{
+    PhDocument *document = layout->document;
+    const PhEvidence *evidence = &comparison->evidence;
+    add_title(layout, comparison);
+    add_values(layout, comparison);
+    if (evidence->has_multiples)
+        add_multiples(layout, comparison);
+    if (ph_is_paired(comparison->deciding))
+        ph_document_text(document, "noise", ph_say_noise_origin(comparison->deciding->noise));
+    ph_document_text(document, "history",
+                     ph_recent_sparkline(layout->arena, comparison->chart, PH_SPARKLINE_CELLS));
+    if (comparison->over_budget)
+        ph_document_line(document, "budget",
+                         PH_LINE(PH_PROSE(comparison->over_budget, PH_TONE_BAD)));
+    ph_document_text(document, "note", comparison->note);
+    ph_add_cause(layout, evidence);
+    ph_add_functions(layout, evidence);
+    if (with_suspects)
+        ph_add_suspects(layout, evidence, "suspects");
+}
+
+bool ph_benchmark_has_details(const PhComparison *comparison)
+{
+    const PhEvidence *evidence = &comparison->evidence;
+    return comparison->metric_count > 1 || comparison->over_budget || comparison->note ||
+           evidence->has_multiples || evidence->attribution_count > 0 ||
+           ph_cause_is_telling(evidence) ||
+           (evidence->suspect_count > 0 && !ph_suspects_key(evidence));
+}
