@@ -138,9 +138,9 @@ static void put_centres(json_object *object, const PhMetricComparison *metric)
 {
     put_metric(object, metric->metric, metric->unit);
     ph_json_put(object, "before",
-                metric->before.present ? ph_json_number(metric->before.centre) : NULL);
+                metric->before.present ? ph_json_new_number(metric->before.centre) : NULL);
     ph_json_put(object, "after",
-                metric->after.present ? ph_json_number(metric->after.centre) : NULL);
+                metric->after.present ? ph_json_new_number(metric->after.centre) : NULL);
     ph_json_put_real(object, "change_pct", metric->change_pct);
 }
 
@@ -256,7 +256,7 @@ static void write_timeline(GString *out, const PhTimeline *timeline)
         json_object *point = json_object_new_object();
         ph_json_put_commit(point, "commit", commit);
         ph_json_put_date(point, "date", commit->date);
-        ph_json_put(point, "value", ph_json_number(timeline->exact[i]));
+        ph_json_put(point, "value", ph_json_new_number(timeline->exact[i]));
         ph_json_put_real(point, "level", fit[i]);
         ph_json_put_text(point, "subject", commit->subject);
         ph_json_put_texts(point, "tags", commit->tags, commit->tag_count);
@@ -285,7 +285,7 @@ static void put_cell(json_object *row, const PhColumn *column, const PhCell *cel
     if (column->kind == PH_CELL_DATE)
         ph_json_put_date(row, column->key, cell->number.whole);
     else if (column->kind == PH_CELL_COUNT || column->kind == PH_CELL_VALUE)
-        ph_json_put(row, column->key, ph_json_number(cell->number));
+        ph_json_put(row, column->key, ph_json_new_number(cell->number));
     else
         ph_json_put_text(row, column->key, cell->text);
     if (column->kind == PH_CELL_VALUE)
@@ -318,13 +318,13 @@ static void export_head(GString *out)
 static void put_value(json_object *object, const PhValue *value)
 {
     put_metric(object, value->metric, value->unit);
-    ph_json_put(object, "value", ph_json_number(value->number));
+    ph_json_put(object, "value", ph_json_new_number(value->number));
     ph_json_put_text(object, "direction",
                      value->direction ? ph_direction_name(value->direction) : NULL);
     ph_json_put_text(object, "setup", *value->setup ? value->setup : NULL);
-    ph_json_put(object, "running", ph_json_number(ph_number_real(value->running)));
+    ph_json_put(object, "running", ph_json_new_number(ph_number_real(value->running)));
     ph_json_put(object, "deviation",
-                value->deviation ? ph_json_number(ph_number_real(value->deviation)) : NULL);
+                value->deviation ? ph_json_new_number(ph_number_real(value->deviation)) : NULL);
 }
 
 static void export_run(GString *out, const PhRun *run, size_t index)

@@ -16,7 +16,7 @@ static json_object *text_of(const char *text)
     return text ? json_object_new_string(text) : NULL;
 }
 
-json_object *ph_json_number(PhNumber number)
+json_object *ph_json_new_number(PhNumber number)
 {
     if (number.is_whole)
         return json_object_new_int64(number.whole);
@@ -32,7 +32,7 @@ void ph_json_put_text(json_object *object, const char *key, const char *text)
 
 void ph_json_put_real(json_object *object, const char *key, double value)
 {
-    ph_json_put(object, key, ph_json_number(ph_tidy_number(value)));
+    ph_json_put(object, key, ph_json_new_number(ph_tidy_number(value)));
 }
 
 void ph_json_put_count(json_object *object, const char *key, size_t count)

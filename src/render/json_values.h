@@ -7,7 +7,7 @@
 
 /* `key` must outlive `object`. A NULL value is null. */
 void ph_json_put(json_object *object, const char *key, json_object *value);
-json_object *ph_json_number(PhNumber number);
+json_object *ph_json_new_number(PhNumber number);
 void ph_json_put_text(json_object *object, const char *key, const char *text);
 void ph_json_put_real(json_object *object, const char *key, double value);
 void ph_json_put_count(json_object *object, const char *key, size_t count);
