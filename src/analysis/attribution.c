@@ -120,7 +120,8 @@ static bool never_ran(const Side *side, const PhHotspot *known)
         const GArray *profile = ((const PhRun *)side->measured->pdata[i])->profile;
         for (guint j = 0; j < profile->len; j++) {
             const PhCost *cost = &g_array_index(profile, PhCost, j);
-            const bool may_hide_it = !*cost->function && !(is_own && ph_source_is_system(cost->file));
+            const bool may_hide_it =
+                !*cost->function && !(is_own && ph_source_is_system(cost->file));
             if (may_hide_it || g_str_equal(cost->function, known->function))
                 return false;
         }

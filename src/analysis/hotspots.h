@@ -35,7 +35,7 @@ typedef struct {
     GHashTable *hotspots; /* PhHotspot, by a key that is the same on both sides */
     PhAmount total;
     size_t runs;
-    bool has_sources; /* of the project */
+    bool has_sources;    /* of the project */
     double own_slack;    /* the most that an unlisted function of the project can have cost */
     double system_slack; /* and one of the system */
 } PhHotspots;

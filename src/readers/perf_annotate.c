@@ -24,7 +24,7 @@ typedef struct {
     double whole;          /* what the weights must add up to; 0 if that is not known */
     const char *own_scope; /* the function's name in the debugging information */
     Instruction current;   /* where the next instruction comes from */
-    int64_t source_lines; /* read since the last instruction or scope */
+    int64_t source_lines;  /* read since the last instruction or scope */
     GArray *instructions;  /* those with samples */
     GHashTable *files;     /* of each scope, where any instruction gives it */
 } Listing;
@@ -176,7 +176,8 @@ static void read_source(Parser *parser, char *text)
         return;
     char *rest = NULL;
     const guint64 number = g_ascii_strtoull(text, &rest, 10);
-    const bool is_numbered = g_ascii_isdigit(*text) && (*rest == ' ' || !*rest) && number <= G_MAXINT;
+    const bool is_numbered =
+        g_ascii_isdigit(*text) && (*rest == ' ' || !*rest) && number <= G_MAXINT;
     text = is_numbered ? g_strchug(rest) : text;
     if (read_label(parser, text) || !listing->function || read_scope(parser, text))
         return;

@@ -10,10 +10,11 @@
 #define RUST_HASH_DIGITS 16
 
 /* What gcc and clang call the copies and pieces that they make of a function. */
-static const char *const clone_words[] = {
-    "isra", "constprop", "cold",        "part",    "clone",   "lto_priv", "llvm", "localalias",
-    "hot",  "__uniq",    "specialized", "argprom", "argelim", "_omp_fn",  NULL,
+static const char *const numbered_words[] = {
+    "isra", "constprop", "part",        "clone",   "lto_priv",
+    "llvm", "__uniq",    "specialized", "_omp_fn", NULL,
 };
+static const char *const plain_words[] = {"cold", "localalias", "argprom", "argelim", NULL};
 
 static bool is_number(const char *text)
 {
@@ -24,11 +25,15 @@ static bool is_number(const char *text)
 static void strip_clone_words(char *name)
 {
     g_autofree char *rest = g_strdup(name);
+    bool is_numbered = false;
     for (char *dot = NULL; (dot = strrchr(rest, '.')) && dot > rest; *dot = '\0') {
-        if (g_strv_contains(clone_words, dot + 1))
+        const char *word = dot + 1;
+        if (g_strv_contains(plain_words, word) ||
+            (is_numbered && g_strv_contains(numbered_words, word)))
             name[dot - rest] = '\0';
-        else if (!is_number(dot + 1))
+        else if (!is_number(word))
             break;
+        is_numbered = is_number(word);
     }
 }
 
