@@ -45,7 +45,8 @@ static void put_text(GString *out, const char *text)
     }
     /* Spreadsheets in many locales split at semicolons or tabs as well. */
     const size_t plain = strcspn(text, ",\"\r\n;\t");
-    const bool quoted = text[plain] || is_space(text) || is_space(g_utf8_find_prev_char(text, text + plain));
+    const bool quoted =
+        text[plain] || is_space(text) || is_space(g_utf8_find_prev_char(text, text + plain));
     if (quoted)
         g_string_append_c(out, '"');
     if (needs_guard(text))

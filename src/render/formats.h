@@ -8,4 +8,3 @@ extern const PhRenderer ph_renderer_json;
 extern const PhRenderer ph_renderer_markdown;
 extern const PhRenderer ph_renderer_junit;
 extern const PhRenderer ph_renderer_csv;
-
