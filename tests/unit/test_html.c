@@ -206,6 +206,18 @@ static void no_table_is_so_large_that_it_crowds_out_the_worst_findings(void **st
     assert_int_equal(occurrences(page, "<details class=\"entry\""), 10);
 }
 
+static void the_results_on_both_sides_of_a_change_are_never_thinned_away(void **state)
+{
+    PhReport *report = large_report(*state, 1, 0);
+    for (size_t point = 500; point < 510; point++) {
+        report->findings[0].previous_point = point - 1;
+        report->findings[0].point = point;
+        const char *page = render(*state, report);
+        assert_contains(page, ph_arena_printf(*state, "<code>build-%zu</code>", point - 1));
+        assert_contains(page, ph_arena_printf(*state, "<code>build-%zu</code>", point));
+    }
+}
+
 static void thinning_keeps_the_ends_and_the_extremes_in_order(void **state)
 {
     (void)state;
@@ -264,6 +276,7 @@ int main(void)
         html_test(a_thousand_commits_of_a_hundred_benchmarks_fit_with_every_spike),
         html_test(a_huge_report_keeps_every_benchmark_and_says_what_it_left_out),
         html_test(no_table_is_so_large_that_it_crowds_out_the_worst_findings),
+        html_test(the_results_on_both_sides_of_a_change_are_never_thinned_away),
         html_test(thinning_keeps_the_ends_and_the_extremes_in_order),
         html_test(a_far_outlier_does_not_flatten_the_chart),
         html_test(ticks_are_round_in_the_unit_that_is_shown),

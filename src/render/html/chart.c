@@ -35,11 +35,6 @@ typedef struct {
     GString *labels;      /* held back, to lie over the lines */
 } Plot;
 
-static const PhCommit *commit_at(const PhChart *chart, size_t point)
-{
-    return chart->line[chart->positions[point]];
-}
-
 /* Each point stands in the middle of an equal slot, which begins half a point before it. */
 static int x_of(const Plot *plot, double point)
 {
@@ -69,8 +64,9 @@ static void write_pointing_data(const Plot *plot, const PhNumber *exact)
 {
     html_printf(plot->out, " data-commits=\"");
     for (size_t i = 0; i < plot->points->len; i++)
-        html_printf(plot->out, "%zu ",
-                    html_commit_number(plot->page, commit_at(plot->chart, drawn_point(plot, i))));
+        html_printf(
+            plot->out, "%zu ",
+            html_commit_number(plot->page, ph_chart_commit(plot->chart, drawn_point(plot, i))));
     html_printf(plot->out, "\" data-values=\"");
     for (size_t i = 0; i < plot->points->len; i++) {
         const size_t point = drawn_point(plot, i);
@@ -229,7 +225,7 @@ static void write_commit_axis(const Plot *plot)
             html_printf(plot->out, "<span></span>");
             continue;
         }
-        const PhCommit *commit = commit_at(plot->chart, points[i]);
+        const PhCommit *commit = ph_chart_commit(plot->chart, points[i]);
         html_printf(plot->out, "<span>%s <time>%s</time></span>", commit->short_id,
                     html_commit_day(commit).text);
     }
@@ -241,7 +237,7 @@ static void write_legend(const Plot *plot, bool has_outliers)
     const PhChart *chart = plot->chart;
     html_printf(plot->out, "<figcaption><span class=\"key result\">%s, %s%s</span>", chart->metric,
                 ph_text_count(chart->count, "result").text,
-                plot->points->len < chart->count ? ", thinned to their highs and lows" : "");
+                plot->points->len < chart->count ? ", thinned" : "");
     if (chart->level_count)
         html_printf(plot->out, " <span class=\"key level\">fitted level</span>"
                                " <span class=\"key noise\">usual noise</span>");
@@ -268,6 +264,10 @@ void html_chart(HtmlPage *page, const HtmlSeries *series)
     if (!chart || !chart->count)
         return;
     g_autoptr(GArray) drawn = html_thin(chart->values, chart->count, page->chart_points);
+    for (size_t i = 0; i < series->mark_count; i++) {
+        html_thin_restore(drawn, series->marks[i].previous);
+        html_thin_restore(drawn, series->marks[i].point);
+    }
     const HtmlRange range = with_margins(html_range_of(chart, LEAST_CHART_SPAN), chart);
     g_autoptr(GString) labels = g_string_new(NULL);
     const Plot plot = {page, page->out, chart, range, CHART_UNITS, drawn, labels};

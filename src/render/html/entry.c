@@ -32,7 +32,7 @@ HtmlEntry html_finding_entry(HtmlPage *page, const char *name, const PhFinding *
 static bool find_point(const PhChart *chart, const PhCommit *commit, size_t *point)
 {
     for (*point = chart && commit ? chart->count : 0; (*point)-- > 0;)
-        if (g_str_equal(chart->line[chart->positions[*point]]->id, commit->id))
+        if (g_str_equal(ph_chart_commit(chart, *point)->id, commit->id))
             return true;
     return false;
 }

@@ -74,19 +74,13 @@ void html_suspects(HtmlPage *page, const PhEvidence *evidence)
     html_printf(page->out, "</div>\n");
 }
 
-static const char *say_value(HtmlPage *page, double value, const char *unit, const char *unknown)
-{
-    return isnan(value) ? unknown : ph_arena_copy(page->arena, ph_text_quantity(value, unit).text);
-}
-
-/* A profile does not keep the smallest costs. */
 static void write_function(HtmlPage *page, const PhFunctionChange *function, const char *unit)
 {
     html_printf(
         page->out, "<tr><th><code>%s</code> <small>%s</small><td>%s<td>%s<td>%s<td><b>%s</b>\n",
         function->function, ph_say_function_place(page->arena, function),
-        say_value(page, function->before, unit, "little"),
-        say_value(page, function->after, unit, "little"),
+        ph_say_cost(page->arena, function->before, function->after, unit),
+        ph_say_cost(page->arena, function->after, function->before, unit),
         ph_say_function_change(page->arena, function), ph_say_share(page->arena, function->share));
 }
 
@@ -156,8 +150,7 @@ static void write_slots(HtmlPage *page, const char *side, const PhFigures *figur
 {
     HtmlPart parts[TOP_DOWN_PARTS];
     for (size_t i = 0; i < TOP_DOWN_PARTS; i++) {
-        const PhFigure figure = PH_FIGURE_FRONTEND + i;
-        const double size = figures->has[figure] ? ph_ratio_to_double(figures->ratio[figure]) : 0;
+        const double size = ph_figure_value(figures, PH_FIGURE_FRONTEND + i);
         parts[i] = (HtmlPart){.size = size, .class = part_class(i)};
     }
     html_printf(page->out, "<div class=\"slots\"><span>%s</span>", side);
@@ -204,8 +197,8 @@ void html_counters(HtmlPage *page, const PhEvidence *evidence)
         html_printf(page->out, shows_cause ? "<tr class=\"cause\">" : "<tr>");
         html_printf(
             page->out, "<th>%s<td>%s<td>%s<td>%s\n", counter->metric,
-            say_value(page, counter->before, counter->unit, "-"),
-            say_value(page, counter->after, counter->unit, "-"),
+            ph_say_value(page->arena, counter->before, counter->after, counter->unit),
+            ph_say_value(page->arena, counter->after, counter->before, counter->unit),
             ph_say_change(page->arena, counter->before, counter->after, counter->change_pct));
     }
     html_printf(page->out, "</table></div>\n");

@@ -105,3 +105,12 @@ GArray *html_thin(const double *values, size_t count, size_t limit)
     keep_extremes(kept, values, count - 1, count);
     return kept;
 }
+
+void html_thin_restore(GArray *kept, size_t point)
+{
+    guint at = kept->len;
+    while (at > 0 && g_array_index(kept, size_t, at - 1) > point)
+        at--;
+    if (at == 0 || g_array_index(kept, size_t, at - 1) != point)
+        g_array_insert_val(kept, at, point);
+}

@@ -29,3 +29,6 @@ size_t html_range_ticks(HtmlRange range, const char *unit, double ticks[HTML_MOS
  * of each stretch between, so that no spike is lost. `limit` is at least 4.
  */
 GArray *html_thin(const double *values, size_t count, size_t limit);
+
+/* Puts a point back among those that html_thin() kept. */
+void html_thin_restore(GArray *kept, size_t point);
