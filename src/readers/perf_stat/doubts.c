@@ -97,6 +97,9 @@ void ph_stat_doubts_warn(const PhStatDoubts *doubts, const PhReading *reading)
     if (doubts->runs_perhaps_merged)
         ph_reading_warn(reading, "only the first count of a repeated event is kept; if these are "
                                  "several runs, write them with -o FILE --append");
+    if (doubts->metrics_only)
+        ph_reading_warn(reading, "a table of metrics without counts is left out; "
+                                 "measure without --metric-only or --topdown");
     if (doubts->footer_missing)
         ph_reading_warn(reading, "no 'seconds time elapsed' line, so no wall-time; "
                                  "keep all of perf stat's output");

@@ -22,6 +22,7 @@ typedef struct {
     bool repeats_summed;
     bool runs_perhaps_merged;
     bool footer_missing;
+    bool metrics_only;
 } PhStatDoubts;
 
 void ph_stat_doubts_clear(PhStatDoubts *doubts);

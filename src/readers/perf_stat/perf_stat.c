@@ -15,6 +15,7 @@ typedef struct {
     bool in_header;      /* a command can hold line breaks */
     PhStatTarget target; /* of that header */
     bool after_perf;     /* the last line that was not blank was perf's */
+    char *labels; /* of a table of percentages, until its numbers come */
 } Reader;
 
 static bool parse_row(const char *line, GString *separator, PhStatRow *row)
@@ -75,21 +76,74 @@ static bool refuse_cut_line(GError **error)
     return ph_fail(error, PH_ERROR_INPUT, "cut short in the middle of a line");
 }
 
-/* A line that was not understood is the workload's, unless it is where only perf's can be. */
-static bool skip_line(const Reader *reader, const char *text, GError **error)
+/* --metric-only and --topdown print a line of labels, then one of numbers for each place. */
+static bool read_metrics(Reader *reader, const char *values, GError **error)
+{
+    g_autofree char *labels = g_steal_pointer(&reader->labels);
+    g_autoptr(GPtrArray) cells = g_ptr_array_new();
+    const char *label = labels;
+    for (; label && *values; label = strchr(label + 1, '%')) {
+        g_ptr_array_add(cells, (void *)values);
+        g_ptr_array_add(cells, (void *)label);
+        values += strcspn(values, BLANKS);
+        values += strspn(values, BLANKS);
+    }
+    /* A place or an empty cell would shift the numbers under other labels. */
+    if (label || *values) {
+        ph_stat_runs_doubts(reader->runs)->metrics_only = true;
+        return true;
+    }
+    for (guint i = 0; i < cells->len; i += 2) {
+        g_auto(PhStatRow) row = PH_STAT_ROW(FORM_HUMAN);
+        ph_stat_row_set_share(&row, cells->pdata[i], cells->pdata[i + 1]);
+        if (!ph_stat_runs_row(reader->runs, &row, error))
+            return false;
+    }
+    return true;
+}
+
+static bool holds_only_numbers(const char *text)
+{
+    static const char *const numeric = DIGITS BLANKS ".,%-";
+    const char *cpus = ph_stat_scan_cpus(text);
+    text = cpus ? cpus : text;
+    text += strspn(text, numeric);
+    while (g_str_has_prefix(text, "nan"))
+        text += strlen("nan") + strspn(text + strlen("nan"), numeric);
+    return *text == '\0';
+}
+
+static bool starts_as_row(const char *text)
+{
+    return strchr(DIGITS "<{", *text) || ph_stat_scan_cpus(text);
+}
+
+/* A line between a header and its footer that is no row. Those of --table have no letters. */
+static bool read_other_line(Reader *reader, const char *text, GError **error)
+{
+    if (*text == '%') {
+        g_free(reader->labels);
+        reader->labels = g_strdup(text);
+        return true;
+    }
+    if (holds_only_numbers(text))
+        return read_metrics(reader, text, error);
+    return !starts_as_row(text) || !strpbrk(text, LETTERS) ||
+           ph_fail(error, PH_ERROR_INPUT, "expected a count and an event, not '%.60s'", text);
+}
+
+/* A line that is no row is the workload's, unless it is where only perf's can be. */
+static bool skip_line(Reader *reader, const char *text, GError **error)
 {
     const bool in_block = ph_stat_runs_in_block(reader->runs);
-    const bool starts_as_row = strchr(DIGITS "<{", *text) || ph_stat_scan_cpus(text);
     if (!ph_input_line_was_ended(reader->input) &&
-        (in_block || (reader->after_perf && starts_as_row)))
+        (in_block || (reader->after_perf && starts_as_row(text))))
         return refuse_cut_line(error);
     if (strstr(text, "\"counter-value\""))
         return ph_fail(error, PH_ERROR_INPUT,
                        "expected one whole object on each line, as perf stat -j writes them");
-    /* --table and --metric-only print lines of bare numbers. */
-    if (in_block && starts_as_row && strpbrk(text, LETTERS) && !strstr(text, "nan"))
-        return ph_fail(error, PH_ERROR_INPUT, "expected a count and an event, not '%.60s'", text);
-    return true;
+    reader->after_perf = false;
+    return pass_row_on(reader, error) && (!in_block || read_other_line(reader, text, error));
 }
 
 static bool read_line(char *line, void *data, GError **error)
@@ -113,11 +167,8 @@ static bool read_line(char *line, void *data, GError **error)
         reader->after_perf = true;
         return pass_row_on(reader, error) && ph_stat_runs_footer(reader->runs, &row, error);
     }
-    if (!(in_block ? ph_stat_parse_human(line, &row) : parse_row(line, reader->separator, &row))) {
-        const bool skipped = skip_line(reader, text, error);
-        reader->after_perf = false;
-        return skipped;
-    }
+    if (!(in_block ? ph_stat_parse_human(line, &row) : parse_row(line, reader->separator, &row)))
+        return skip_line(reader, text, error);
     const bool surely_perfs = in_block || row.certain;
     if (!ph_input_line_was_ended(reader->input) && !row.complete && !row.known &&
         (surely_perfs || reader->after_perf))
@@ -135,6 +186,7 @@ static bool read_perf_stat(PhReading *reading, GError **error)
                       (!reader.in_header || refuse_cut_line(error)) &&
                       pass_row_on(&reader, error) && ph_stat_runs_end(runs, error);
     ph_stat_row_clear(&reader.row);
+    g_free(reader.labels);
     return read;
 }
 

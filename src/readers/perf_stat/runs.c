@@ -80,6 +80,11 @@ void ph_stat_runs_free(PhStatRuns *runs)
     g_free(runs);
 }
 
+PhStatDoubts *ph_stat_runs_doubts(PhStatRuns *runs)
+{
+    return &runs->doubts;
+}
+
 bool ph_stat_runs_in_block(const PhStatRuns *runs)
 {
     return runs->stage == STAGE_BLOCK;

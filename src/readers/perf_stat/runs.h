@@ -20,5 +20,7 @@ bool ph_stat_runs_row(PhStatRuns *runs, PhStatRow *row, GError **error);
 bool ph_stat_runs_footer(PhStatRuns *runs, const PhStatRow *row, GError **error);
 bool ph_stat_runs_end(PhStatRuns *runs, GError **error);
 
+PhStatDoubts *ph_stat_runs_doubts(PhStatRuns *runs);
+
 /* Whether a header has come, and its footer has not. */
 bool ph_stat_runs_in_block(const PhStatRuns *runs);

@@ -255,7 +255,7 @@ static bool add_count(PhStatTally *tally, Total *total, const PhStatRow *row, GE
         g_hash_table_insert(tally->by_place, g_steal_pointer(&key), cell);
     }
     if (already_counts(cell, tally->core_type)) {
-        tally->has_duplicates |= !row->place || place;
+        tally->has_duplicates |= !is_timed_by_perf(row->metric) || !row->place;
         return true;
     }
     if (cell->count == MOST_CORE_TYPES)
