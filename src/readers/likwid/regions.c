@@ -131,7 +131,8 @@ static bool close_group(PhLikwidRegions *regions, GError **error)
 }
 
 /* A region's groups are numbered upwards, so a number that is not higher starts an execution. */
-bool ph_likwid_open_group(PhLikwidRegions *regions, const char *name, guint64 group, const char *cpu, GError **error)
+bool ph_likwid_open_group(PhLikwidRegions *regions, const char *name, guint64 group,
+                          const char *cpu, GError **error)
 {
     if (!close_group(regions, error))
         return false;
@@ -164,8 +165,8 @@ static bool is_missing(const char *cell)
 }
 
 /* One number for the threads' cells; NaN if none has one. A mean is weighted by their cycles. */
-static bool combine(const PhLikwidRegions *regions, char **cells, AcrossThreads how, PhNumber *result,
-                    GError **error)
+static bool combine(const PhLikwidRegions *regions, char **cells, AcrossThreads how,
+                    PhNumber *result, GError **error)
 {
     PhNumber sum = ph_number_whole(0);
     double largest = 0;
@@ -217,8 +218,8 @@ static char *event_name(const char *event, const char *counter)
     return g_ascii_strdown(name, -1);
 }
 
-bool ph_likwid_add_event(PhLikwidRegions *regions, const char *event, const char *counter, char **cells,
-                       GError **error)
+bool ph_likwid_add_event(PhLikwidRegions *regions, const char *event, const char *counter,
+                         char **cells, GError **error)
 {
     g_autofree char *name = event_name(event, counter);
     const bool is_fraction = g_str_has_prefix(name, "tma.");
@@ -285,7 +286,8 @@ bool ph_likwid_finish(PhLikwidRegions *regions, GError **error)
     if (!close_group(regions, error) || !emit_regions(regions, error))
         return false;
     if (regions->broken_event)
-        ph_reading_warn(regions->reading, "%s is left out, as its counter overflowed; measure again",
+        ph_reading_warn(regions->reading,
+                        "%s is left out, as its counter overflowed; measure again",
                         regions->broken_event);
     return true;
 }

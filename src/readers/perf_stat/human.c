@@ -167,7 +167,7 @@ static bool read_row(char *line, PhStatRow *row)
         return false;
     const bool annotated = has_metric || row->noise != NOT_STATED || row->running != NOT_STATED;
     row->certain = after_time && row->familiar;
-    row->complete = annotated || padded;
+    row->complete = annotated || (padded && row->familiar);
     return true;
 }
 

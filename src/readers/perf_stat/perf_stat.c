@@ -15,7 +15,7 @@ typedef struct {
     bool in_header;      /* a command can hold line breaks */
     PhStatTarget target; /* of that header */
     bool after_perf;     /* the last line that was not blank was perf's */
-    char *labels; /* of a table of percentages, until its numbers come */
+    char *labels;        /* of a table of percentages, until its numbers come */
 } Reader;
 
 static bool parse_row(const char *line, GString *separator, PhStatRow *row)
@@ -158,8 +158,10 @@ static bool read_line(char *line, void *data, GError **error)
         reader->target = target_of(text + strlen(HEADER));
         return pass_row_on(reader, error) && read_header(reader, text, error);
     }
-    if (g_str_has_prefix(text, STARTED))
+    if (g_str_has_prefix(text, STARTED)) {
+        reader->after_perf = true;
         return pass_row_on(reader, error) && ph_stat_runs_start(reader->runs, error);
+    }
 
     g_auto(PhStatRow) row = PH_STAT_ROW(FORM_HUMAN);
     const bool in_block = ph_stat_runs_in_block(reader->runs);
@@ -170,7 +172,7 @@ static bool read_line(char *line, void *data, GError **error)
     if (!(in_block ? ph_stat_parse_human(line, &row) : parse_row(line, reader->separator, &row)))
         return skip_line(reader, text, error);
     const bool surely_perfs = in_block || row.certain;
-    if (!ph_input_line_was_ended(reader->input) && !row.complete && !row.known &&
+    if (!ph_input_line_was_ended(reader->input) && !row.complete &&
         (surely_perfs || reader->after_perf))
         return refuse_cut_line(error);
     reader->after_perf = surely_perfs || !row.metric;

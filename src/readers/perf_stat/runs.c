@@ -26,7 +26,8 @@ struct PhStatRuns {
     PhRun *run;
     bool had_footer;
 
-    /* Until something shows that perf wrote it, output that looks like its may be the workload's. */
+    /* Until something shows that perf wrote it, output that looks like its may be the workload's.
+     */
     bool certain;
     GPtrArray *held; /* the runs until then */
 
@@ -157,7 +158,8 @@ static bool enqueue(PhStatRuns *runs, PhStatRow *row, GError **error)
     if (runs->queue->len == MOST_UNDIVIDED_ROWS)
         return ph_fail(error, PH_ERROR_LIMIT,
                        "over the limit of %d rows that nothing divides into runs; "
-                       "write them with -o FILE --append", MOST_UNDIVIDED_ROWS);
+                       "write them with -o FILE --append",
+                       MOST_UNDIVIDED_ROWS);
     Queued entry = {*row, 0};
     if (runs->queue->len > 0) {
         entry.border = queued(runs, runs->queue->len - 1)->border;
@@ -210,8 +212,8 @@ bool ph_stat_runs_header(PhStatRuns *runs, PhStatTarget target, unsigned repeats
  */
 static void restore_clock(PhStatRow *row)
 {
-    if (!g_str_equal(row->metric, PH_TASK_CLOCK) ||
-        row->noise != NOT_STATED || row->running < 1 || row->run_time <= 0 || row->place)
+    if (!g_str_equal(row->metric, PH_TASK_CLOCK) || row->noise != NOT_STATED || row->running < 1 ||
+        row->run_time <= 0 || row->place)
         return;
     const bool inflated =
         row->status == ROW_COUNTED &&

@@ -238,8 +238,8 @@ static bool read_early_row(const char *line, PhStatRow *row)
         return false;
     const bool has_unit = past(rest, separator) || past(past(rest, "msec"), separator) ||
                           past(past(rest, "Joules"), separator);
-    const bool read = has_unit ? read_unit_and_event(rest, separator, row)
-                               : read_event(rest, "", separator, row);
+    const bool read =
+        has_unit ? read_unit_and_event(rest, separator, row) : read_event(rest, "", separator, row);
     /* Numbers where a cgroup would be are somebody else's columns, or a full row's remains. */
     if (!read || !row->familiar || (row->cgroup && g_ascii_isdigit(*row->cgroup)))
         return false;

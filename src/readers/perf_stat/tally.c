@@ -54,9 +54,9 @@ struct PhStatTally {
     PhStatTarget target;
     unsigned repeats;
     GStringChunk *names;
-    GPtrArray *totals;    /* in the input's order */
-    GHashTable *by_name;  /* the same, by metric */
-    const char *cgroup;   /* the first row's; NULL before it */
+    GPtrArray *totals;   /* in the input's order */
+    GHashTable *by_name; /* the same, by metric */
+    const char *cgroup;  /* the first row's; NULL before it */
     bool has_noise;
     bool has_places;
     bool has_duplicates;

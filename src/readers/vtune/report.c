@@ -200,7 +200,8 @@ static const char *event_metric(char *name)
     return known ? known->name : name;
 }
 
-bool ph_vtune_add_event(PhVtuneReport *report, const char *event, const char *core_type, PhNumber count, GError **error)
+bool ph_vtune_add_event(PhVtuneReport *report, const char *event, const char *core_type,
+                        PhNumber count, GError **error)
 {
     g_autofree char *name = g_ascii_strdown(event, -1);
     /* These rows add up latencies, not occurrences. */

@@ -17,7 +17,7 @@ typedef struct {
     PhReading *reading;
     PhCsv *csv; /* NULL for text */
     char *cpu;
-    bool names_cpu;    /* the last heading was the platform's "CPU" */
+    bool names_cpu; /* the last heading was the platform's "CPU" */
     bool saw_platform;
     bool unreliable;
 
@@ -104,10 +104,9 @@ static bool read_event_header(Reader *reader, char *const *cells, size_t count)
 static bool is_event_row(Reader *reader, char *const *cells, size_t count, PhNumber *number)
 {
     const int last = MAX(reader->name_column, MAX(reader->count_column, reader->core_column));
-    const bool goes_on =
-        reader->name_column >= 0 && (size_t)last < count && *cells[reader->name_column] &&
-        !strchr(cells[reader->name_column], ' ') &&
-        ph_vtune_parse_count(reader->report, cells[reader->count_column], number);
+    const bool goes_on = reader->name_column >= 0 && (size_t)last < count &&
+                         *cells[reader->name_column] && !strchr(cells[reader->name_column], ' ') &&
+                         ph_vtune_parse_count(reader->report, cells[reader->count_column], number);
     if (!goes_on)
         reader->name_column = -1;
     return goes_on;
@@ -134,7 +133,8 @@ static bool read_csv_line(Reader *reader, char *line, GError **error)
         return read_event(reader, cells, number, error);
     /* A level, a name and perhaps a value; tables have more. */
     guint64 depth = 0;
-    if (count < 2 || count > 3 || !g_ascii_string_to_unsigned(*cells, 10, 0, PH_VTUNE_DEEPEST, &depth, NULL))
+    if (count < 2 || count > 3 ||
+        !g_ascii_string_to_unsigned(*cells, 10, 0, PH_VTUNE_DEEPEST, &depth, NULL))
         return true;
     return read_entry(reader, depth, cells[1], count == 3 ? cells[2] : "", error);
 }
@@ -240,8 +240,9 @@ static bool read_vtune(PhReading *reading, GError **error)
 
 static bool shows_vtune(char *line, void *data)
 {
-    static const char *const signs[] = {"Clockticks: ", "CPI Rate: ", "Paused Time: ",
-                                        "Total Thread Count: ", PLATFORM};
+    static const char *const signs[] = {
+        "Clockticks: ",         "CPI Rate: ",          "Paused Time: ",
+        "Total Thread Count: ", "Hardware Event Type", PLATFORM};
     bool *after_elapsed = data;
     const char *text = g_strchug(skip_progress(line));
     *after_elapsed |= g_str_has_prefix(text, ELAPSED ": ");
