@@ -9,6 +9,9 @@ PhArena *ph_arena_new(void);
 void ph_arena_free(PhArena *arena);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PhArena, ph_arena_free)
 
+/* Takes over an object, and returns it. */
+void *ph_arena_own(PhArena *arena, void *object, GDestroyNotify destroy);
+
 /* Takes over a block from g_malloc(), and returns it. */
 void *ph_arena_take(PhArena *arena, void *block);
 #define ph_arena_alloc(arena, Type, count) ((Type *)ph_arena_take(arena, g_new0(Type, count)))

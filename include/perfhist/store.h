@@ -106,7 +106,7 @@ typedef enum {
     PH_READ_VALUES = 0,
     PH_READ_PROFILES = 1 << 0,
     PH_READ_EXCLUDED = 1 << 1,    /* excluded runs too */
-    PH_READ_IN_ORDER = 1 << 2,    /* by batch and benchmark, and with their ids */
+    PH_READ_IN_ORDER = 1 << 2,    /* by batch, as one benchmark's always are; with their ids */
     PH_READ_AS_INGESTED = 1 << 3, /* names before any rename, and only dates that were stated */
 } PhReadFlags;
 

@@ -1,27 +1,42 @@
 #include "perfhist/arena.h"
 
+typedef struct {
+    void *object;
+    GDestroyNotify destroy;
+} Owned;
+
 struct PhArena {
-    GPtrArray *blocks;
+    GArray *owned;
 };
 
 PhArena *ph_arena_new(void)
 {
     PhArena *arena = g_new(PhArena, 1);
-    arena->blocks = g_ptr_array_new_with_free_func(g_free);
+    arena->owned = g_array_new(FALSE, FALSE, sizeof(Owned));
     return arena;
 }
 
 void ph_arena_free(PhArena *arena)
 {
-    g_ptr_array_unref(arena->blocks);
+    for (guint i = arena->owned->len; i-- > 0;) {
+        const Owned *owned = &g_array_index(arena->owned, Owned, i);
+        owned->destroy(owned->object);
+    }
+    g_array_unref(arena->owned);
     g_free(arena);
+}
+
+void *ph_arena_own(PhArena *arena, void *object, GDestroyNotify destroy)
+{
+    const Owned owned = {object, destroy};
+    if (object)
+        g_array_append_val(arena->owned, owned);
+    return object;
 }
 
 void *ph_arena_take(PhArena *arena, void *block)
 {
-    if (block)
-        g_ptr_array_add(arena->blocks, block);
-    return block;
+    return ph_arena_own(arena, block, g_free);
 }
 
 void *ph_arena_take_array(PhArena *arena, GArray *array, size_t *count)

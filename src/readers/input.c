@@ -17,13 +17,14 @@ struct PhInput {
     size_t checked; /* bytes of the buffer that are known to be text */
     int64_t total;  /* bytes checked so far */
     size_t line;
-    bool line_was_ended;
+    const char *line_ending;
 };
 
 PhInput *ph_input_new(const char *name, const void *bytes, size_t length)
 {
     PhInput *input = g_new0(PhInput, 1);
     input->name = g_utf8_make_valid(name, -1);
+    input->line_ending = "";
     input->buffer = g_string_new_len(bytes, (gssize)length);
     return input;
 }
@@ -68,7 +69,12 @@ size_t ph_input_line(const PhInput *input)
 
 bool ph_input_line_was_ended(const PhInput *input)
 {
-    return input->line_was_ended;
+    return *input->line_ending != '\0';
+}
+
+const char *ph_input_line_ending(const PhInput *input)
+{
+    return input->line_ending;
 }
 
 static size_t unread(const PhInput *input)
@@ -147,6 +153,13 @@ static bool find_line_end(PhInput *input, size_t *length, GError **error)
     }
 }
 
+static const char *ending_at(const char *end)
+{
+    if (*end == '\r')
+        return end[1] == '\n' ? "\r\n" : "\r";
+    return *end ? "\n" : "";
+}
+
 bool ph_input_each_line(PhInput *input, PhLineFunc func, void *data, GError **error)
 {
     size_t length = 0;
@@ -157,9 +170,8 @@ bool ph_input_each_line(PhInput *input, PhLineFunc func, void *data, GError **er
             return true;
         char *line = input->buffer->str + input->start;
         input->line++;
-        input->line_was_ended = line[length] != '\0';
-        input->start += length + input->line_was_ended;
-        input->start += line[length] == '\r' && line[length + 1] == '\n';
+        input->line_ending = ending_at(line + length);
+        input->start += length + strlen(input->line_ending);
         line[length] = '\0';
         if (!func(line, data, error)) {
             g_prefix_error(error, "%s:%zu: ", input->name, input->line);

@@ -12,6 +12,9 @@ const char *ph_input_document(PhInput *input, GError **error);
 /* Whether the line last read had its line ending, which a file that was cut short lacks. */
 bool ph_input_line_was_ended(const PhInput *input);
 
+/* That ending: "\n", "\r\n", "\r" or "". */
+const char *ph_input_line_ending(const PhInput *input);
+
 /* Checks a finished run and hands it to the caller. */
 bool ph_reading_emit(PhReading *reading, const PhRun *run, GError **error);
 

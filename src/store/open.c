@@ -53,7 +53,7 @@ static PhStore *store_new(const char *path)
     PhStore *store = g_new0(PhStore, 1);
     store->path = g_strdup(path);
     store->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize);
-    store->strings = g_string_chunk_new(BUFSIZ);
+    store->strings = g_string_chunk_new(PH_STRING_BLOCK_BYTES);
     store->metrics = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     store->benchmarks = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     store->exclusions = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);

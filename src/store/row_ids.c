@@ -50,7 +50,7 @@ PhRowIds *ph_row_ids_new(PhStore *store)
 {
     PhRowIds *ids = g_new(PhRowIds, 1);
     ids->store = store;
-    ids->strings = g_string_chunk_new(BUFSIZ);
+    ids->strings = g_string_chunk_new(PH_STRING_BLOCK_BYTES);
     for (size_t kind = 0; kind < KIND_COUNT; kind++)
         ids->rows[kind] = g_hash_table_new_full(hash_key, equal_keys, g_free, NULL);
     return ids;

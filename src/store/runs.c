@@ -37,14 +37,14 @@ enum { RUN, METRIC, VALUE, RUNNING, DEVIATION, BENCHMARK, BATCH, UID, DATE, REPE
 #define RUNS_OF_COMMIT                                                                             \
     "SELECT run.id, metric_id, value, running, deviation, benchmark_id, batch_id, run.uid,"        \
     " run.date, repeats FROM run LEFT JOIN measurement ON run_id = run.id WHERE commit_id = ?1"
+#define BY_BATCH " ORDER BY (SELECT ingested FROM batch WHERE id = batch_id), batch_id, run.id"
 
 static const char all_runs[] = RUNS_OF_COMMIT;
 static const char runs_of_benchmark[] =
-    RUNS_OF_COMMIT " AND benchmark_id IN (SELECT id FROM benchmark WHERE current = ?2)";
-/* By names and moments, not row ids, so that the order is the same in any copy of the data. */
+    RUNS_OF_COMMIT " AND benchmark_id IN (SELECT id FROM benchmark WHERE current = ?2)" BY_BATCH;
+/* By the metric's name, not its row id, so that the order is the same in any copy of the data. */
 static const char runs_in_order[] =
-    RUNS_OF_COMMIT " ORDER BY (SELECT ingested FROM batch WHERE id = batch_id), batch_id, run.id,"
-                   " (SELECT name FROM metric WHERE id = metric_id)";
+    RUNS_OF_COMMIT BY_BATCH ", (SELECT name FROM metric WHERE id = metric_id)";
 
 static const PhValue *metric_of(PhStore *store, int64_t row, GError **error)
 {

@@ -8,6 +8,8 @@
 
 #include <sqlite3.h>
 
+#define PH_STRING_BLOCK_BYTES 8192
+
 struct PhStore {
     sqlite3 *db;
     char *path;
