@@ -63,7 +63,7 @@ static bool read_counts(Summary *summary, size_t row, const char *text)
 {
     g_autofree char *spaced = g_strdelimit(g_strdup(text), "()+\t", ' ');
     g_auto(GStrv) words = g_strsplit(spaced, " ", -1);
-    int64_t counts[3];
+    int64_t counts[3] = {0};
     size_t found = 0;
     for (char **word = words; *word; word++)
         if (**word && !g_ascii_isalpha(**word) &&
