@@ -18,7 +18,11 @@ static const PhMiss measured_misses[] = {
 
 /* The costs that define sim-cycles. */
 static const PhMiss simulated_last_level = {"cache-misses", "cache", 100, PH_CAUSE_CACHE_MISSES};
-static const PhMiss simulated_l1 = {"L1-dcache-load-misses", "L1D", 10, PH_CAUSE_CACHE_MISSES};
+static const PhMiss simulated_l1[] = {
+    {"L1-dcache-load-misses", "L1D", 10, PH_CAUSE_CACHE_MISSES},
+    {"L1-dcache-store-misses", "L1D store", 10, PH_CAUSE_CACHE_MISSES},
+    {"L1-icache-load-misses", "L1I", 10, PH_CAUSE_CACHE_MISSES},
+};
 static const PhMiss simulated_branch = {"branch-misses", "branch", 10, PH_CAUSE_BRANCH_MISSES};
 
 static const char *const stage_metrics[STAGE_COUNT] = {PH_WALL_TIME, PH_TASK_CLOCK, PH_CYCLES,
@@ -244,6 +248,16 @@ static double add_miss_term(PhSimulatedDiagnosis *diagnosis, const PhPairing *pa
                         : 0;
 }
 
+static const PhMiss *largest_l1(const PhPairing *pairing, double change)
+{
+    const PhMiss *largest = &simulated_l1[0];
+    for (const PhMiss *miss = largest + 1; miss < simulated_l1 + G_N_ELEMENTS(simulated_l1); miss++)
+        if (ph_pair_difference(ph_pair(pairing, miss->counter)) / change >
+            ph_pair_difference(ph_pair(pairing, largest->counter)) / change)
+            largest = miss;
+    return largest;
+}
+
 PhSimulatedDiagnosis ph_diagnose_simulated(const PhPairing *pairing, PhPair cycles)
 {
     PhSimulatedDiagnosis diagnosis = {0};
@@ -257,7 +271,7 @@ PhSimulatedDiagnosis ph_diagnose_simulated(const PhPairing *pairing, PhPair cycl
         add_miss_term(&diagnosis, pairing, &simulated_branch, "branch misses", change);
     const double last_level =
         add_miss_term(&diagnosis, pairing, &simulated_last_level, "last-level misses", change);
-    /* The rest is L1 misses: of stores and of code too, which no one counter holds. */
+    /* The rest is L1 misses: of loads, stores and code. */
     const double rest = 1 - work - branch - last_level;
     const bool has_caches = ph_pair(pairing, simulated_last_level.counter).metric != NULL;
     if (has_caches)
@@ -270,7 +284,7 @@ PhSimulatedDiagnosis ph_diagnose_simulated(const PhPairing *pairing, PhPair cycl
     else if (branch >= last_level + rest)
         diagnosis.miss = &simulated_branch;
     else if (has_caches)
-        diagnosis.miss = last_level >= rest ? &simulated_last_level : &simulated_l1;
+        diagnosis.miss = last_level >= rest ? &simulated_last_level : largest_l1(pairing, change);
     if (diagnosis.miss)
         diagnosis.kind = diagnosis.miss->kind;
     return diagnosis;

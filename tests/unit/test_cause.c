@@ -206,6 +206,9 @@ static void simulated_cycles_are_explained_by_their_terms(void **state)
     const PhCause l1 =
         explain(state, "sim-cycles", SIMULATED, "sim-L1-dcache-load-misses=50 sim-cycles=1800");
     assert_string_equal(l1.counter, "sim-L1-dcache-load-misses");
+    const PhCause stores = explain(state, "sim-cycles", SIMULATED "sim-L1-dcache-store-misses=0 ",
+                                   "sim-L1-dcache-store-misses=30 sim-cycles=1800");
+    assert_contains(stores.explanation, "L1D store MPKI 0.0 to 30.0");
     assert_int_equal(
         explain(state, "sim-cycles", SIMULATED, "sim-branch-misses=0 sim-cycles=1400").kind,
         PH_CAUSE_BRANCH_MISSES);
