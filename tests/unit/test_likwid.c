@@ -2,9 +2,7 @@
 #include "support/reading.h"
 
 #define RULE "+---+---+---+\n"
-#define EVENTS(rows) RULE "| Event | Counter | HWThread 0 |\n" RULE rows RULE "\n"
-#define RUNTIME(seconds) "| Runtime (RDTSC) [s] | TSC | " seconds " |\n"
-#define INSTRUCTIONS(count) "| INSTR_RETIRED_ANY | FIXC0 | " count " |\n"
+#define EVENTS RULE "| Event | Counter | HWThread 0 |\n" RULE
 
 static void threads_are_added_once_and_time_is_not(G_GNUC_UNUSED void **state)
 {
@@ -42,16 +40,24 @@ static void each_region_is_a_benchmark(G_GNUC_UNUSED void **state)
     assert_near(number_of(run, "call-count"), 20, 0);
 }
 
+static void a_spreadsheets_copy_reads_the_same(G_GNUC_UNUSED void **state)
+{
+    g_autofree char *text = NULL;
+    assert_true(g_file_get_contents("fixtures/likwid/regions.csv", &text, NULL, NULL));
+    g_autoptr(Read) result = read_text(g_strdelimit(g_strdelimit(text, ",", ';'), ".", ','));
+    assert_string_equal(run_at(result, 1)->benchmark, "emit");
+    assert_near(number_of(run_at(result, 1), "wall-time"), 32009000, 0);
+}
+
 static void groups_that_took_turns_make_one_scaled_run(G_GNUC_UNUSED void **state)
 {
-    g_autoptr(Read) result = read_text("Group 1: Custom\n" EVENTS(RUNTIME("1.000000e+00") INSTRUCTIONS(
-        "100") "| L1D_REPLACEMENT "
-               "| PMC0 | 10 |\n") "Group 2: Custom\n" EVENTS(RUNTIME("3.000000e+00")
-                                                                 INSTRUCTIONS(
-                                                                     "200")) "Group 1: "
-                                                                             "Custom\n" EVENTS(RUNTIME("2.000000e+00")
-                                                                                                   INSTRUCTIONS(
-                                                                                                       "7")));
+    g_autoptr(Read) result =
+        read_text("Group 1: Custom\n" EVENTS "| Runtime (RDTSC) [s] | TSC | 1.000000e+00 |\n"
+                  "| INSTR_RETIRED_ANY | FIXC0 | 100 |\n| L1D_REPLACEMENT | PMC0 | 10 |\n" RULE
+                  "Group 2: Custom\n" EVENTS "| Runtime (RDTSC) [s] | TSC | 3.000000e+00 |\n"
+                  "| INSTR_RETIRED_ANY | FIXC0 | 200 |\n" RULE "Group 1: Custom\n" EVENTS
+                  "| Runtime (RDTSC) [s] | TSC | 2.000000e+00 |\n"
+                  "| INSTR_RETIRED_ANY | FIXC0 | 7 |\n" RULE);
     const PhRun *run = run_at(result, 0);
     assert_near(number_of(run, "wall-time"), 4e9, 0);
     assert_near(number_of(run, "instructions"), 300, 0);
@@ -62,11 +68,15 @@ static void groups_that_took_turns_make_one_scaled_run(G_GNUC_UNUSED void **stat
 
 static void uncore_boxes_add_up_and_failed_counters_are_absent(G_GNUC_UNUSED void **state)
 {
-    g_autoptr(Read) result = read_text("Group 1: Custom\n" EVENTS(RUNTIME("1") INSTRUCTIONS(
-        "5") "| INSTR_RETIRED_ANY | PMC0 | 6 |\n| CAS_COUNT_RD | MBOX0C0 | 3 |\n"
-             "| CAS_COUNT_RD | MBOX1C0 | 4 |\n| CAS_COUNT_RD | MBOX2C0 | - |\n"
-             "| CAS_COUNT_WR | MBOX0C1 | nan |\n| CPU_CLK_UNHALTED_CORE | FIXC1 | 1.844674e+19 "
-             "|\n"));
+    g_autoptr(Read) result =
+        read_text("Group 1: Custom\n" EVENTS "| Runtime (RDTSC) [s] | TSC | 1 |\n"
+                  "| INSTR_RETIRED_ANY | FIXC0 | 5 |\n"
+                  "| INSTR_RETIRED_ANY | PMC0 | 6 |\n"
+                  "| CAS_COUNT_RD | MBOX0C0 | 3 |\n"
+                  "| CAS_COUNT_RD | MBOX1C0 | 4 |\n"
+                  "| CAS_COUNT_RD | MBOX2C0 | - |\n"
+                  "| CAS_COUNT_WR | MBOX0C1 | nan |\n"
+                  "| CPU_CLK_UNHALTED_CORE | FIXC1 | 1.844674e+19 |\n" RULE);
     const PhRun *run = run_at(result, 0);
     assert_near(number_of(run, "instructions"), 5, 0);
     assert_near(number_of(run, "cas_count_rd"), 7, 0);
@@ -87,7 +97,8 @@ static void mpi_ranks_are_threads(G_GNUC_UNUSED void **state)
 
 static void a_cell_that_is_no_number_is_refused(G_GNUC_UNUSED void **state)
 {
-    g_autoptr(Read) result = read_text("Group 1: Custom\n" EVENTS(INSTRUCTIONS("1x")));
+    g_autoptr(Read) result =
+        read_text("Group 1: Custom\n" EVENTS "| INSTR_RETIRED_ANY | FIXC0 | 1x |\n" RULE);
     assert_contains(result->error, "input:5: '1x' is not a number");
 }
 
@@ -114,6 +125,7 @@ int main(void)
         cmocka_unit_test(threads_are_added_once_and_time_is_not),
         cmocka_unit_test(ratios_are_weighted_by_cycles),
         cmocka_unit_test(each_region_is_a_benchmark),
+        cmocka_unit_test(a_spreadsheets_copy_reads_the_same),
         cmocka_unit_test(groups_that_took_turns_make_one_scaled_run),
         cmocka_unit_test(uncore_boxes_add_up_and_failed_counters_are_absent),
         cmocka_unit_test(mpi_ranks_are_threads),

@@ -272,6 +272,7 @@ static void a_file_that_was_cut_short_is_refused(G_GNUC_UNUSED void **state)
 static void a_damaged_row_is_refused(G_GNUC_UNUSED void **state)
 {
     assert_refused(HEADER "  1,2x4  cycles\n" FOOTER, "input:3: expected a count");
+    assert_refused("7,,cycles,9,100.00\n8,,instructions,9\n", "input:2: expected a run time");
     assert_refused(STARTED "12x4,,cycles,9,100.00,,\n", "input:3: the count of cycles");
     assert_refused("[\n  {\n    \"counter-value\": \"7.000000\",\n",
                    "one whole object on each line");

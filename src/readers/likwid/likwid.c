@@ -17,6 +17,7 @@ typedef struct {
     PhInput *input;
     PhLikwidRegions *regions;
     char *cpu;
+    char delimiter; /* of the CSV */
 
     /* A title, until a table shows that it is not the program's. */
     char *region;
@@ -195,9 +196,42 @@ static void read_cpu_name(Reader *reader, char *text)
     reader->cpu = *g_strchomp(text) ? g_strdup(text) : NULL;
 }
 
+/* What follows "TABLE" or "STRUCT" at the start of a line; NUL for any other line. */
+static char csv_delimiter(const char *line)
+{
+    line += strspn(line, " \"");
+    if (g_str_has_prefix(line, "TABLE"))
+        line += strlen("TABLE");
+    else if (g_str_has_prefix(line, "STRUCT"))
+        line += strlen("STRUCT");
+    else
+        return '\0';
+    line += *line == '"';
+    return strchr(",;\t", *line) ? *line : '\0';
+}
+
+/* Undoes a spreadsheet's quotes, delimiter and decimal commas. likwid itself quotes nothing. */
+static void restore_csv(char *line, char delimiter)
+{
+    char *out = line;
+    for (const char *in = line; *in; in++) {
+        if (*in == delimiter)
+            *out++ = ',';
+        else if (*in == ',' && g_ascii_isdigit(in[1]))
+            *out++ = '.';
+        else if (*in != '"')
+            *out++ = *in;
+    }
+    *out = '\0';
+}
+
 static bool read_line(char *line, void *data, GError **error)
 {
     Reader *reader = data;
+    if (csv_delimiter(line))
+        reader->delimiter = csv_delimiter(line);
+    if (csv_delimiter(line) || reader->owes_table || reader->rows_left > 0)
+        restore_csv(line, reader->delimiter);
     line = g_strstrip(line);
     if (!*line)
         return true;
@@ -244,11 +278,10 @@ static bool read_likwid(PhReading *reading, GError **error)
 
 static bool heads_events(char *line, G_GNUC_UNUSED void *data)
 {
-    static const char *const blank = " \t";
-    line += strspn(line, blank);
+    line = g_strchug(line);
     if (*line != '|')
-        return g_str_has_prefix(line, "TABLE,") && strstr(line, "Group ") && strstr(line, " Raw,");
-    line += 1 + strspn(line + 1, blank);
+        return csv_delimiter(line) && strstr(line, "Group ") && strstr(line, " Raw");
+    line = g_strchug(line + 1);
     return g_str_has_prefix(line, "Event ") && strstr(line, " Counter ");
 }
 

@@ -10,6 +10,19 @@
 #define LEAST_BUSY 0.75
 #define MOST_BUSY 1.05
 
+static const char *const warnings[DOUBT_KINDS] = {
+    [DOUBT_CORE_TYPES_OVERLAP] = "counts from several core types at once cannot be added exactly; "
+                                 "keep the workload on one type with taskset",
+    [DOUBT_REPEATS_SUMMED] = "the -r counts look like sums, which some perf before 6.5 prints "
+                             "for means; store separate runs with -o FILE --append",
+    [DOUBT_RUNS_MERGED] = "only the first count of a repeated event is kept; if these are "
+                          "several runs, write them with -o FILE --append",
+    [DOUBT_METRICS_ONLY] = "a table of metrics without counts is left out; "
+                           "measure without --metric-only or --topdown",
+    [DOUBT_FOOTER_MISSING] = "no 'seconds time elapsed' line, so no wall-time; "
+                             "keep all of perf stat's output",
+};
+
 static void clear_events(PhStatEvents *events)
 {
     for (char **name = events->names; *name; name++)
@@ -62,7 +75,7 @@ void ph_stat_doubts_examine(PhStatDoubts *doubts, const PhRun *run)
     const PhValue *length = wall ? wall : ph_run_find(run, PH_TASK_CLOCK);
     if (missed > NEGLIGIBLE_MISS && length && ph_number_to_double(length->number) < BRIEF_RUN_NS)
         doubts->multiplexed_briefly = true;
-    doubts->repeats_summed |= looks_summed(run);
+    doubts->holds[DOUBT_REPEATS_SUMMED] |= looks_summed(run);
 }
 
 static void warn_of(const PhStatEvents *events, const char *fault, const PhReading *reading)
@@ -88,19 +101,7 @@ void ph_stat_doubts_warn(const PhStatDoubts *doubts, const PhReading *reading)
                         100 * (1 - doubts->most_missed),
                         doubts->multiplexed_briefly ? "poor estimates in a run of under a second"
                                                     : "estimates");
-    if (doubts->core_types_overlap)
-        ph_reading_warn(reading, "counts from several core types at once cannot be added exactly; "
-                                 "keep the workload on one type with taskset");
-    if (doubts->repeats_summed)
-        ph_reading_warn(reading, "the -r counts look like sums, which some perf before 6.5 prints "
-                                 "for means; store separate runs with -o FILE --append");
-    if (doubts->runs_perhaps_merged)
-        ph_reading_warn(reading, "only the first count of a repeated event is kept; if these are "
-                                 "several runs, write them with -o FILE --append");
-    if (doubts->metrics_only)
-        ph_reading_warn(reading, "a table of metrics without counts is left out; "
-                                 "measure without --metric-only or --topdown");
-    if (doubts->footer_missing)
-        ph_reading_warn(reading, "no 'seconds time elapsed' line, so no wall-time; "
-                                 "keep all of perf stat's output");
+    for (size_t i = 0; i < DOUBT_KINDS; i++)
+        if (doubts->holds[i])
+            ph_reading_warn(reading, "%s", warnings[i]);
 }

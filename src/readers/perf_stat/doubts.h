@@ -11,6 +11,15 @@ typedef struct {
     bool has_more;
 } PhStatEvents;
 
+typedef enum {
+    DOUBT_CORE_TYPES_OVERLAP,
+    DOUBT_REPEATS_SUMMED,
+    DOUBT_RUNS_MERGED,
+    DOUBT_METRICS_ONLY,
+    DOUBT_FOOTER_MISSING,
+    DOUBT_KINDS,
+} PhStatDoubt;
+
 /* Starts zeroed. */
 typedef struct {
     PhStatEvents unsupported;
@@ -18,11 +27,7 @@ typedef struct {
     PhStatEvents garbled;
     double most_missed; /* the largest share of a run during which a counter was off */
     bool multiplexed_briefly;
-    bool core_types_overlap;
-    bool repeats_summed;
-    bool runs_perhaps_merged;
-    bool footer_missing;
-    bool metrics_only;
+    bool holds[DOUBT_KINDS];
 } PhStatDoubts;
 
 void ph_stat_doubts_clear(PhStatDoubts *doubts);

@@ -90,7 +90,7 @@ static bool read_metrics(Reader *reader, const char *values, GError **error)
     }
     /* A place or an empty cell would shift the numbers under other labels. */
     if (label || *values) {
-        ph_stat_runs_doubts(reader->runs)->metrics_only = true;
+        ph_stat_runs_doubts(reader->runs)->holds[DOUBT_METRICS_ONLY] = true;
         return true;
     }
     for (guint i = 0; i < cells->len; i += 2) {
@@ -142,6 +142,9 @@ static bool skip_line(Reader *reader, const char *text, GError **error)
     if (strstr(text, "\"counter-value\""))
         return ph_fail(error, PH_ERROR_INPUT,
                        "expected one whole object on each line, as perf stat -j writes them");
+    if (reader->after_perf && ph_stat_starts_as_separated(text, reader->separator->str))
+        return ph_fail(error, PH_ERROR_INPUT, "expected a run time and a percentage in '%.60s'",
+                       text);
     reader->after_perf = false;
     return pass_row_on(reader, error) && (!in_block || read_other_line(reader, text, error));
 }

@@ -61,6 +61,9 @@ bool ph_stat_parse_human(const char *line, PhStatRow *row);
 bool ph_stat_parse_separated(const char *line, GString *separator, PhStatRow *row);
 bool ph_stat_parse_json(const char *line, PhStatRow *row);
 
+/* Whether a line has the count, unit and event of a -x row, whatever follows them. */
+bool ph_stat_starts_as_separated(const char *line, const char *separator);
+
 /* "S [+- E] seconds time elapsed", "S seconds user" or "S seconds sys", as a row of its metric. */
 bool ph_stat_parse_footer(const char *line, PhStatRow *row);
 

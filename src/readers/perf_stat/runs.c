@@ -138,7 +138,7 @@ static bool emit_queue(PhStatRuns *runs, GError **error)
         for (guint i = first; i < first + each; i++)
             if (!ph_stat_tally_add(tally, &queued(runs, i)->row, error))
                 return false;
-        runs->doubts.runs_perhaps_merged |= ph_stat_tally_has_duplicates(tally);
+        runs->doubts.holds[DOUBT_RUNS_MERGED] |= ph_stat_tally_has_duplicates(tally);
         if (!emit(runs, tally, error))
             return false;
     }
@@ -180,7 +180,7 @@ static bool close_run(PhStatRuns *runs, GError **error)
     if (runs->stage == STAGE_BLOCK && (runs->started || runs->had_footer))
         return ph_fail(error, PH_ERROR_INPUT,
                        "cut short: a run ends before its 'seconds time elapsed' line");
-    runs->doubts.footer_missing |= runs->stage == STAGE_BLOCK;
+    runs->doubts.holds[DOUBT_FOOTER_MISSING] |= runs->stage == STAGE_BLOCK;
     const bool emitted =
         runs->queue->len > 0 ? emit_queue(runs, error) : emit(runs, runs->tally, error);
     drop_run(runs);

@@ -155,8 +155,7 @@ static bool read_garbled(const char *head, const char *separator, PhStatRow *row
     const char *event = g_strrstr(head, separator);
     const char *unit = event ? g_strrstr_len(head, event - head, separator) : NULL;
     row->status = ROW_GARBLED;
-    return unit && unit > head && read_unit_and_event(past(unit, separator), separator, row) &&
-           row->known;
+    return unit && read_unit_and_event(past(unit, separator), separator, row) && row->known;
 }
 
 /* `head` is all before the run time. */
@@ -265,4 +264,11 @@ bool ph_stat_parse_separated(const char *line, GString *separator, PhStatRow *ro
         return true;
     ph_stat_row_clear(row);
     return false;
+}
+
+bool ph_stat_starts_as_separated(const char *line, const char *separator)
+{
+    g_auto(PhStatRow) row = PH_STAT_ROW(FORM_SEPARATED);
+    const char *unit = *separator ? scan_up_to_unit(line, separator, &row) : NULL;
+    return unit && read_unit_and_event(unit, separator, &row) && row.known;
 }

@@ -363,6 +363,6 @@ void ph_stat_tally_finish(PhStatTally *tally, PhRun *run, PhStatDoubts *doubts)
         else if (!tally->has_places) /* an idle CPU's shares would count like a busy one's */
             store_share(total, run);
     }
-    doubts->core_types_overlap |= tally->core_types_overlap;
+    doubts->holds[DOUBT_CORE_TYPES_OVERLAP] |= tally->core_types_overlap;
     ph_stat_doubts_examine(doubts, run);
 }

@@ -192,7 +192,7 @@ static char csv_delimiter(const char *line)
     if (!header || !strstr(header, "Metric Name"))
         return '\0';
     const char *after = header + strlen(CSV_HEADER);
-    return after[*after == '"'];
+    return after[strspn(after, "\" ")];
 }
 
 static bool read_line(char *line, void *data, GError **error)
