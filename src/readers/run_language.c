@@ -7,6 +7,7 @@
 
 #include <math.h>
 
+#define NO_BREAK_SPACE "\u00a0"
 #define GROUP_MARKS ",_"
 #define GROUP_WIDTH 4 /* a mark and three digits */
 
@@ -90,8 +91,11 @@ static bool check_name(const PhStatement *statement, GError **error)
 
 bool ph_script_parse(char *line, PhStatement *statement, GError **error)
 {
-    *statement = (PhStatement){PH_VERB_NONE};
-    statement->rest = line;
+    /* Text pasted from a web page has no-break spaces. */
+    for (char *c = line; *c; c++)
+        if (c[0] == NO_BREAK_SPACE[0] && c[1] == NO_BREAK_SPACE[1])
+            c[0] = c[1] = ' ';
+    *statement = (PhStatement){.rest = line};
     const char *command = ph_script_next_word(statement);
     if (!command || *command == '#')
         return true;
@@ -134,6 +138,10 @@ PhRun *ph_script_runs_define(PhScriptRuns *runs, const char *name)
     return run;
 }
 
+#define GAP "(?:[ \t]|" NO_BREAK_SPACE ")++"
+#define WORD GAP "(?:(?!" NO_BREAK_SPACE ")\\S)++"
+#define END "[ \t]*+$"
+
 /* A script opens with a command, or else has a line that nothing but a script would. */
 static bool recognise(const char *head)
 {
@@ -143,11 +151,10 @@ static bool recognise(const char *head)
         first += strspn(first, BLANKS "\r\n");
     }
     const GRegexCompileFlags flags = G_REGEX_CASELESS | G_REGEX_MULTILINE | G_REGEX_RAW;
-    return g_regex_match_simple("(run[ \\t]++\\S++([ \\t]++\\S+=|[ \\t]*+$)|(report|compare[ "
-                                "\\t]++\\S++)[ \\t]++\\S++[ \\t]*+$)",
+    return g_regex_match_simple("run" WORD "(" GAP "\\S+=|" END ")|(report|compare" WORD
+                                ")" WORD END,
                                 first, flags, G_REGEX_MATCH_ANCHORED) ||
-           g_regex_match_simple("^[ \\t]*+run[ \\t]++\\S++[ \\t]++(cycles|instructions)=", first,
-                                flags, 0);
+           g_regex_match_simple("^[ \t]*+run" WORD GAP "(cycles|instructions)=", first, flags, 0);
 }
 
 static bool read_line(char *line, void *runs, GError **error)

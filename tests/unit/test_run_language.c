@@ -14,6 +14,13 @@ static void a_run_may_span_lines_and_a_later_count_wins(G_GNUC_UNUSED void **sta
     assert_near(number_of(run_at(result, 1), "cycles"), 3, 0);
 }
 
+static void a_script_pasted_from_a_web_page_reads_the_same(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(Read) result = read_text("run\u00a0voil\u00e0\u00a0branches=4\u00a0cycles=5\n");
+    assert_string_equal(run_at(result, 0)->benchmark, "voil\u00e0");
+    assert_near(number_of(run_at(result, 0), "cycles"), 5, 0);
+}
+
 static void times_and_sizes_may_have_a_unit(G_GNUC_UNUSED void **state)
 {
     g_autoptr(Read) result = read_text("run a wall-time=1.5ms task-clock=1_200 max-rss=2MiB "
@@ -95,6 +102,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_run_may_span_lines_and_a_later_count_wins),
+        cmocka_unit_test(a_script_pasted_from_a_web_page_reads_the_same),
         cmocka_unit_test(times_and_sizes_may_have_a_unit),
         cmocka_unit_test(a_bad_counter_refuses_the_input_with_its_line),
         cmocka_unit_test(a_slip_in_a_command_names_its_line),
