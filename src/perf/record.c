@@ -35,6 +35,7 @@ static char *report(const char *path, const char *fields, GError **error)
     const char *const arguments[] = {"report",
                                      input,
                                      "--stdio",
+                                     "--stdio-color=never",
                                      "--no-children",
                                      "--no-group",
                                      "--call-graph=none",

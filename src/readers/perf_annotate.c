@@ -91,6 +91,9 @@ static bool close_listing(Parser *parser, GError **error)
     if (!listing->function || samples.weight < listing->whole - rounding)
         return ph_fail(error, PH_ERROR_INPUT, "cut short: the listing of %s lacks some samples",
                        listing->function ? listing->function : "a symbol");
+    if (listing->whole > 0 && samples.weight > listing->whole + rounding)
+        return ph_fail(error, PH_ERROR_INPUT, "damaged: the listing of %s has too many samples",
+                       listing->function);
     for (guint i = 0; i < instructions->len; i++) {
         const Instruction *instruction = &g_array_index(instructions, Instruction, i);
         PhCost cost = place_of(parser, instruction);
@@ -200,6 +203,8 @@ static bool read_instruction(Parser *parser, const char *line, GError **error)
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(parser->instruction, line, 0, &match))
         return true;
+    if (!listing->metric)
+        return ph_fail(error, PH_ERROR_INPUT, "an instruction before any heading with its event");
     g_auto(GStrv) groups = g_match_info_fetch_all(match);
     const char *comment = g_strrstr(line, " // ");
     listing->source_lines = 0;
@@ -222,6 +227,8 @@ static bool read_line(char *line, void *data, GError **error)
         read_source(parser, g_strchug(line + 1));
         return true;
     }
+    if (!ph_sampled_check_plain(line, error))
+        return false;
     if (strstr(line, HEADING))
         return close_listing(parser, error) && open_listing(parser, line, error);
     if (strstr(line, STDIO2_HEADING))

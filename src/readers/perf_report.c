@@ -182,6 +182,8 @@ static bool read_row(Parser *parser, const char *line, GError **error)
     /* Call chains have no such mark. */
     if (!find_symbol(line))
         return true;
+    if (!ph_sampled_check_plain(line, error))
+        return false;
     if (!table->title_line)
         return ph_fail(error, PH_ERROR_INPUT,
                        "a row before its heading; run perf report --stdio without --quiet");

@@ -1,5 +1,6 @@
 #include "sampled.h"
 
+#include "perfhist/error.h"
 #include "perfhist/unit.h"
 
 #include <math.h>
@@ -56,6 +57,12 @@ bool ph_sampled_locate(PhProfile *profile, const char *text, PhCost *cost)
     cost->file = ph_profile_file(profile, path);
     cost->line = (int)line;
     return true;
+}
+
+bool ph_sampled_check_plain(const char *line, GError **error)
+{
+    return !strchr(line, '\033') ||
+           ph_fail(error, PH_ERROR_INPUT, "colour codes; run perf with --stdio-color never");
 }
 
 int64_t ph_deal(PhDealer *dealer, double weight)

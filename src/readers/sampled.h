@@ -9,6 +9,9 @@ char *ph_sampled_metric(const char *event);
 /* Reads "matrix.c:41" into the cost's file and line. Anything else leaves it as it is. */
 bool ph_sampled_locate(PhProfile *profile, const char *text, PhCost *cost);
 
+/* Refuses a line with colour codes, which shift its columns. */
+bool ph_sampled_check_plain(const char *line, GError **error);
+
 /* Deals out a whole number in proportion to weights, so that the parts add up to it. */
 typedef struct {
     int64_t whole;
