@@ -4,11 +4,16 @@
 #include "perfhist/catalog.h"
 #include "perfhist/limits.h"
 #include "perfhist/number.h"
+#include "perfhist/unit.h"
 
 #define DELIMITERS ",;\t|"
 /* A title, notes and empty rows may stand above the header. */
 #define LINES_SEARCHED 50
+/* A spreadsheet's titles may be wrapped within their cells. */
+#define MOST_HEADER_LINES 16
 #define MOST_COLUMNS (PH_MAX_RUN_VALUES + PH_COLUMN_COUNT)
+/* That of two known titles. */
+#define SURE_LIKENESS ((size_t)2 * MOST_COLUMNS)
 
 /* The documented title, then others that mean the same. */
 static const char *const column_titles[PH_COLUMN_COUNT][8] = {
@@ -35,7 +40,7 @@ static const char *const column_titles[PH_COLUMN_COUNT][8] = {
 /* "Wall Time" and "wall_time" are "wall-time". */
 static char *fold(const char *name)
 {
-    return g_strdelimit(g_ascii_strdown(name, -1), " _\r\n", '-');
+    return g_strdelimit(g_ascii_strdown(name, -1), " _", '-');
 }
 
 /* Cuts a unit off "name (ms)" or "name [ms]". Returns it, or "". */
@@ -71,19 +76,31 @@ static const PhKnownMetric *known_metric(const char *name)
     return ph_catalog_find(folded);
 }
 
-/* Splits a title into a name and a unit. */
-static PhValueColumn parse_title(const char *title, size_t position)
+static bool is_known_unit(const char *spelling)
+{
+    double factor = 1;
+    g_autofree char *unit = ph_unit_normalise(spelling, &factor);
+    return !*unit || g_str_equal(unit, PH_UNIT_PERCENT) ||
+           ph_unit_quantity(unit) != PH_QUANTITY_OTHER;
+}
+
+/* Splits a title into a name and a unit. In "latency (p99)" the brackets are part of the name. */
+static PhValueColumn parse_title(const char *title, size_t position, bool names_metric)
 {
     char *name = g_strdup(title);
     char *unit = g_strdup(cut_bracketed_unit(name));
+    if (names_metric && !is_known_unit(unit)) {
+        *unit = '\0';
+        g_strlcpy(name, title, strlen(title) + 1);
+    }
     if (!*unit && !known_metric(name)) {
         g_free(unit);
         unit = g_strdup(cut_suffixed_unit(name));
     }
     const PhKnownMetric *known = known_metric(name);
-    if (known) {
+    if (known || !names_metric) {
         g_free(name);
-        name = g_strdup(known->name);
+        name = names_metric ? g_strdup(known->name) : NULL;
     }
     return (PhValueColumn){position, name, unit};
 }
@@ -156,28 +173,51 @@ void ph_header_free(PhHeader *header)
     g_free(header);
 }
 
+static const char *next_line(const char *text)
+{
+    text += strcspn(text, "\r\n");
+    return text + (g_str_has_prefix(text, "\r\n") ? 2 : *text != '\0');
+}
+
+/* Reads the record at `*text`, and moves past it. Returns its number of lines; 0 for no record. */
+static size_t read_titles(PhCsv *csv, const char **text)
+{
+    /* Scripts mark a header as a comment, for gnuplot and NumPy. */
+    *text += **text == '#';
+    for (size_t lines = 1; lines <= MOST_HEADER_LINES; lines++) {
+        g_autofree char *line = g_strndup(*text, MIN(strcspn(*text, "\r\n"), PH_MAX_LINE_BYTES));
+        *text = next_line(*text);
+        if (!ph_csv_add_line(csv, line, " ", NULL))
+            break;
+        if (!csv->in_quotes)
+            return lines;
+    }
+    return 0;
+}
+
+/* A program's own output may hold "benchmark, started", but then no row follows. */
+static bool row_follows(const char *text, char delimiter)
+{
+    text += strspn(text, " \r\n");
+    return !*text || *text == '#' || *text == '"' || memchr(text, delimiter, strcspn(text, "\r\n"));
+}
+
 PhHeader *ph_header_find(const char *head)
 {
     PhHeader *best = NULL;
     size_t best_likeness = 0;
-    for (size_t line = 1; line <= LINES_SEARCHED && *head; line++) {
-        const size_t length = strcspn(head, "\r\n");
+    for (size_t above = 0; above < LINES_SEARCHED && *head; above++, head = next_line(head)) {
         for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {
-            if (length > PH_MAX_LINE_BYTES || !memchr(head, *delimiter, length))
-                continue;
-            g_autofree char *text = g_strndup(head, length);
             g_autoptr(PhCsv) csv = ph_csv_new(*delimiter);
-            /* Scripts mark a header as a comment, for gnuplot and NumPy. */
-            char *titles = text + (*text == '#');
-            const size_t found = ph_csv_add_line(csv, titles, "", NULL) ? likeness(csv) : 0;
-            if (found > best_likeness) {
+            const char *rest = head;
+            const size_t lines = read_titles(csv, &rest);
+            const size_t found = lines ? likeness(csv) : 0;
+            if (found > best_likeness && (found > SURE_LIKENESS || row_follows(rest, *delimiter))) {
                 g_clear_pointer(&best, ph_header_free);
-                best = header_new(csv, line);
+                best = header_new(csv, above + lines);
                 best_likeness = found;
             }
         }
-        head += length;
-        head += g_str_has_prefix(head, "\r\n") ? 2 : *head != '\0';
     }
     return best;
 }
@@ -225,9 +265,7 @@ bool ph_header_interpret(PhHeader *header, GError **error)
         const bool unknown =
             *header->titles[i] && column_titled(header->titles[i]) == PH_COLUMN_COUNT;
         if (wide ? unknown : i == header->position[PH_COLUMN_VALUE]) {
-            PhValueColumn column = parse_title(header->titles[i], i);
-            if (!wide)
-                g_clear_pointer(&column.metric, g_free);
+            const PhValueColumn column = parse_title(header->titles[i], i, wide);
             g_array_append_val(header->values, column);
         } else if (unknown) {
             g_ptr_array_add(header->ignored, header->titles[i]);

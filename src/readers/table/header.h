@@ -38,7 +38,7 @@ typedef struct {
 } PhValueColumn;
 
 typedef struct {
-    size_t line; /* from 1 */
+    size_t line; /* its last, from 1 */
     char delimiter;
     GStrv titles;
     size_t width;                     /* of `titles` */

@@ -59,6 +59,14 @@ static const char *keep(PhKinds *kinds, const char *text)
     return g_string_chunk_insert_const(kinds->strings, text);
 }
 
+/* A known count drops its unit, which must then be no more than a name for what is counted. */
+static bool only_names_count(const char *unit, const char *metric)
+{
+    static const char *const words[] = {"events", "insn", "insns", "instr", "allocs", "clks", NULL};
+    g_autofree char *lower = g_ascii_strdown(unit, -1);
+    return !*unit || g_strv_contains(words, lower) || (strlen(unit) > 2 && strstr(metric, lower));
+}
+
 static bool resolve(PhKinds *kinds, const PhKindCells *cells, PhKind *kind, GError **error)
 {
     PhNumber number;
@@ -80,7 +88,11 @@ static bool resolve(PhKinds *kinds, const PhKindCells *cells, PhKind *kind, GErr
     kind->value.metric = keep(kinds, value->metric);
     kind->value.unit = keep(kinds, value->unit);
     kind->value.setup = kind->cells.setup;
-    g_free(ph_unit_normalise(cells->unit, &kind->factor));
+    g_autofree char *unit = ph_unit_normalise(cells->unit, &kind->factor);
+    if (!*value->unit && !only_names_count(unit, value->metric))
+        return ph_fail(error, PH_ERROR_INPUT,
+                       "%s is a count and cannot be measured in '%.80s'; write it out in full",
+                       value->metric, cells->unit);
     kinds->bytes += sizeof *kind;
     return kinds->bytes <= MOST_BYTES ||
            ph_fail(error, PH_ERROR_LIMIT, "over the limit of %d MiB for a table's metric names",

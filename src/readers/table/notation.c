@@ -3,18 +3,19 @@
 #include "perfhist/error.h"
 
 #define DIGITS "0123456789"
+#define MINUS "\u2212"
 /* So many digits always fit in 63 bits. */
 #define SAFE_DIGITS 18
 
 bool ph_cell_is_missing(const char *cell)
 {
     static const char *const words[] = {
-        "",     "-",    "--",  "\u2013", "\u2014",        "na",
+             "-",    "--",  "\u2013", "\u2014",        "na",
         "n/a",  "#n/a", "nan", "-nan",   "null",          "none",
         "<na>", "\\n",  "nil", "?",      "<not counted>", "<not supported>",
     };
-    if (g_ascii_isdigit(*cell))
-        return false;
+    if (!*cell || g_ascii_isdigit(*cell))
+        return !*cell;
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
         if (g_ascii_strcasecmp(cell, words[i]) == 0)
             return true;
@@ -46,6 +47,16 @@ static size_t number_length(const char *cell)
             break;
     }
     return length + (length > 0 && cell[length] == '.');
+}
+
+/* The first `length` bytes, with the minus sign of some locales made a hyphen. */
+static char *copy_number(const char *cell, size_t length)
+{
+    const size_t skipped = length > 0 && g_str_has_prefix(cell, MINUS) ? strlen(MINUS) - 1 : 0;
+    char *text = g_strndup(cell + skipped, length - skipped);
+    if (skipped)
+        *text = '-';
+    return text;
 }
 
 static const char *skip_spaces(const char *text)
@@ -107,7 +118,7 @@ bool ph_cell_survey(PhNotation *notation, const char *cell)
     PhNumber number;
     if (parse_count(cell, &number))
         return true;
-    g_autofree char *text = g_strndup(cell, number_length(cell));
+    g_autofree char *text = copy_number(cell, number_length(cell));
     return ambiguous_mark(text) || parse_plain(notation, text, &number);
 }
 
@@ -118,7 +129,7 @@ bool ph_cell_number(PhNotation *notation, const char *cell, PhNumber *number, co
     if (parse_count(cell, number))
         return true;
     const size_t length = number_length(cell);
-    g_autofree char *copy = cell[length] ? g_strndup(cell, length) : NULL;
+    g_autofree char *copy = cell[length] || *cell == *MINUS ? copy_number(cell, length) : NULL;
     const char *text = copy ? copy : cell;
     *unit = skip_spaces(cell + length);
     const char mark = ambiguous_mark(text);

@@ -61,19 +61,24 @@ static const PhValueColumn *value_column(const Table *table, size_t index)
     return &g_array_index(table->header->values, PhValueColumn, index);
 }
 
-/* An empty row, a comment, or the header again, as where files were joined. */
+/* As where files were joined. The first title may have a byte order mark or a '#' before it. */
+static bool repeats_header(const Table *table, size_t width)
+{
+    if (width != table->header->width)
+        return false;
+    for (size_t i = width - 1; i > 0; i--)
+        if (strcmp(cell_at(table, i), table->header->titles[i]) != 0)
+            return false;
+    return strstr(cell_at(table, 0), table->header->titles[0]);
+}
+
 static bool holds_no_data(const Table *table)
 {
     const size_t width = ph_csv_width(table->csv);
-    if (width == 0 || (width == 1 && *cell_at(table, 0) == '#'))
-        return true;
-    for (size_t i = width; i-- > 0;) {
-        const char *text = cell_at(table, i);
-        text += i == 0 && g_str_has_prefix(text, "\ufeff") ? strlen("\ufeff") : 0;
-        if (width != table->header->width || strcmp(text, table->header->titles[i]) != 0)
-            return false;
-    }
-    return true;
+    const char *first = cell_at(table, 0);
+    /* "#512" may be a build's label. */
+    const bool is_comment = *first == '#' && (width == 1 || (first[1] == ' ' && table->csv->count < table->header->width));
+    return width == 0 || is_comment || repeats_header(table, width);
 }
 
 static bool on_line(char *line, void *data, GError **error)
