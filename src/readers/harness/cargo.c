@@ -210,7 +210,8 @@ static bool read_line(char *line, void *data, GError **error)
     if (announces_tests(line) || g_str_has_prefix(line, "test result:"))
         cargo->tests_running = announces_tests(line);
     if (g_str_has_prefix(line, "thread '") && strstr(line, "panicked at"))
-        ph_reading_warn(cargo->reading, "a benchmark panicked, and is not stored: %.120s", line);
+        ph_reading_warn(cargo->reading, "the benchmark whose panic is on line %zu is not stored",
+                        ph_input_line(cargo->reading->input));
 
     /* Other output can come between "test NAME ..." and its result. */
     char *dots = g_str_has_prefix(line, TEST) ? strstr(line + strlen(TEST), DOTS) : NULL;

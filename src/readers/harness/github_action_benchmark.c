@@ -247,9 +247,10 @@ static void note_owners(GHashTable *owners, const char *suite, const json_object
             ph_json_field(ph_json_item(entries, i), "benches", json_type_array);
         for (size_t j = 0; j < ph_json_length(rows); j++) {
             const char *name = text_or_empty(ph_json_item(rows, j), "name");
-            void *owner = (void *)suite;
-            g_hash_table_lookup_extended(owners, name, NULL, &owner);
-            g_hash_table_insert(owners, (void *)name, owner == suite ? owner : NULL);
+            void *owner = NULL;
+            const bool shared =
+                g_hash_table_lookup_extended(owners, name, NULL, &owner) && owner != suite;
+            g_hash_table_insert(owners, (void *)name, shared ? NULL : (void *)suite);
         }
     }
 }

@@ -20,6 +20,7 @@ typedef struct {
     GPtrArray *waiting;
     size_t waiting_values;
     GString *unfinished_line; /* of -json's output */
+    bool announced_with_tab;
     bool is_json;
     bool in_package; /* go test has begun a package and not given its verdict */
     bool measured;   /* under the present settings */
@@ -79,13 +80,13 @@ static PhRun *parse_result(const Go *go, char *const *words, size_t count)
                                                                        : NULL;
 }
 
-/* Takes over `run`, which is the announced benchmark's. */
+/* Takes over the announced benchmark's run. */
 static bool keep_result(Go *go, PhRun *taken, GError **error)
 {
     g_autoptr(PhRun) run = taken;
     const char *package = g_hash_table_lookup(go->settings, "pkg");
     g_autofree char *name =
-        g_strjoin(".", package ? package : go->announced, package ? go->announced : NULL, NULL);
+        package ? g_strconcat(package, ".", go->announced, NULL) : g_strdup(go->announced);
     run->benchmark = ph_run_keep(run, name);
     run->cpu = ph_run_keep(run, g_hash_table_lookup(go->settings, "cpu"));
     const bool repeats = g_strcmp0(go->name, go->announced) == 0;
@@ -101,16 +102,24 @@ static bool keep_result(Go *go, PhRun *taken, GError **error)
 }
 
 /* A benchmark that prints may leave its name, its text and its numbers on several lines. */
-static bool read_words(Go *go, char *const *words, size_t count, GError **error)
+static bool read_words(Go *go, char *const *words, size_t count, bool tabbed, GError **error)
 {
     const bool named = is_benchmark_name(words[0]);
-    if (named) {
+    if (!named && !go->announced) {
+        if (count > 2 && is_count(words[0]) && g_str_equal(words[2], "ns/op"))
+            ph_reading_warn(go->reading,
+                            "the result on line %zu has no name and is not stored; keep the "
+                            "benchmark from printing, or use go test -v",
+                            ph_input_line(go->reading->input));
+        return true;
+    }
+    g_autoptr(PhRun) run = parse_result(go, words + named, count - named);
+    /* Go puts a tab after a name, which sets it apart from a printed "Benchmark is ready". */
+    if (named && (run || tabbed || !go->announced || !go->announced_with_tab)) {
         g_free(go->announced);
         go->announced = g_strdup(words[0]);
+        go->announced_with_tab = tabbed;
     }
-    if (!go->announced)
-        return true;
-    g_autoptr(PhRun) run = parse_result(go, words + named, count - named);
     if (run && (named || ph_run_find(run, PH_WALL_TIME)))
         return keep_result(go, g_steal_pointer(&run), error);
     /* Text with no line ending puts the numbers at the end of its own line. */
@@ -177,6 +186,7 @@ static bool read_text(Go *go, char *line, GError **error)
 {
     if (!strstr(line, " ns/op") && read_setting(go, line))
         return true;
+    const bool tabbed = strchr(line, '\t');
     g_autoptr(GPtrArray) split = ph_split_words(line);
     char *const *words = (char **)split->pdata;
     const size_t count = split->len;
@@ -196,12 +206,13 @@ static bool read_text(Go *go, char *line, GError **error)
     } else if (g_str_equal(words[0], "Unit")) {
         read_unit(go, words, count);
     }
-    return read_words(go, words, count, error);
+    return read_words(go, words, count, tabbed, error);
 }
 
 static bool is_event(const char *line)
 {
-    return g_str_has_prefix(line, "{\"Time\":") || g_str_has_prefix(line, "{\"Action\":");
+    return g_str_has_prefix(line, "{\"") &&
+           (g_str_has_prefix(line, "{\"Time\":") || ph_json_mentions(line, "Action"));
 }
 
 static bool read_event(Go *go, const char *line, GError **error)
@@ -277,9 +288,10 @@ static bool read_go(PhReading *reading, GError **error)
 static bool recognise_go(const char *head)
 {
     static const char pattern[] =
-        "^(?:goos: \\w++ *$|\\{\"(?:Time\":\"[^\"\\s]*+\",\")?Action\":|--- (?:FAIL|SKIP): "
-        "Benchmark"
-        "|[ \\t]*+Benchmark(?![a-z])\\S*+[ \\t]++\\d++[ \\t]++[-+.\\de]++[ \\t]++[^\\s\\d])";
+        "^goos: \\w++ *+$"
+        "|^--- (?:FAIL|SKIP): Benchmark"
+        "|^[ \\t]*+Benchmark(?![a-z])\\S*+[ \\t]++\\d++[ \\t]++[-+.\\de]++[ \\t]++[^\\s\\d]"
+        "|[{,] ?\"Action\": ?\"output\"";
     return ph_head_matches(pattern, head);
 }
 

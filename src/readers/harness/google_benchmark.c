@@ -53,7 +53,9 @@ static const char *aggregate_of(const json_object *row, const char *name)
     const char *last = strrchr(name, '_') ? strrchr(name, '_') + 1 : "";
     if (!type)
         return g_strv_contains(usual, last) ? last : NULL;
-    return g_str_equal(type, "aggregate") ? stated ? stated : last : NULL;
+    if (g_str_equal(type, "iteration"))
+        return NULL;
+    return stated ? stated : last;
 }
 
 static char *benchmark_name(const json_object *row, const char *name, const char *aggregate)

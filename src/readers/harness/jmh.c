@@ -2,6 +2,7 @@
 #include "jmh.h"
 
 #include "measure.h"
+#include "perfhist/limits.h"
 
 #include <math.h>
 
@@ -70,9 +71,8 @@ static bool is_percentile(const char *name)
     return strstr(name, "p0.") || g_str_has_suffix(name, "p1.00");
 }
 
-static void add_secondaries(PhRun *run, const json_object *result, size_t fork, const char *unit)
+static void add_secondaries(PhRun *run, json_object *secondaries, size_t fork, const char *unit)
 {
-    json_object *secondaries = ph_json_field(result, "secondaryMetrics", json_type_object);
     if (!secondaries)
         return;
     json_object_object_foreach(secondaries, key, metric)
@@ -115,6 +115,9 @@ static bool read_result(PhReading *reading, json_object *result, GError **error)
     const size_t forks = MAX(1, ph_json_length(forks_of(primary)));
     if (forks > MOST_FORKS)
         return ph_fail(error, PH_ERROR_LIMIT, "over the limit of %d forks", MOST_FORKS);
+    json_object *secondaries = ph_json_field(result, "secondaryMetrics", json_type_object);
+    if (secondaries && json_object_object_length(secondaries) >= PH_MAX_RUN_VALUES)
+        return ph_fail(error, PH_ERROR_LIMIT, "over the limit of %d metrics", PH_MAX_RUN_VALUES);
     g_autofree char *name = ph_jmh_name(method, ph_json_field(result, "params", json_type_object),
                                         ph_json_count(result, "threads"), mode);
     for (size_t fork = 0; fork < forks; fork++) {
@@ -129,7 +132,7 @@ static bool read_result(PhReading *reading, json_object *result, GError **error)
         run->benchmark = ph_run_keep(run, name);
         run->repeats = (unsigned)MIN(observations, G_MAXUINT);
         ph_measure_add_by_unit(run, measure);
-        add_secondaries(run, result, fork, measure.unit);
+        add_secondaries(run, secondaries, fork, measure.unit);
         if (!ph_reading_emit(reading, run, error))
             return false;
     }

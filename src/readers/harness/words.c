@@ -11,5 +11,6 @@ GPtrArray *ph_split_words(char *line)
 
 bool ph_head_matches(const char *pattern, const char *head)
 {
-    return g_regex_match_simple(pattern, head, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+    return g_regex_match_simple(pattern, head, G_REGEX_MULTILINE | G_REGEX_RAW | G_REGEX_OPTIMIZE,
+                                0);
 }

@@ -137,9 +137,11 @@ static void note_early_leaver(PhGatherer *gatherer, const Waiting *run)
 {
     void *benchmark = hash_of(&run->row, PH_COLUMN_BENCHMARK);
     void *began = (void *)run->values[0].metric;
-    void *earlier = began;
-    g_hash_table_lookup_extended(gatherer->left_benchmarks, benchmark, NULL, &earlier);
-    g_hash_table_insert(gatherer->left_benchmarks, benchmark, earlier == began ? began : NULL);
+    void *earlier = NULL;
+    const bool differs =
+        g_hash_table_lookup_extended(gatherer->left_benchmarks, benchmark, NULL, &earlier) &&
+        earlier != began;
+    g_hash_table_insert(gatherer->left_benchmarks, benchmark, differs ? NULL : began);
     g_hash_table_add(gatherer->left_commits, hash_of(&run->row, PH_COLUMN_COMMIT));
 }
 

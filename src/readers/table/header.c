@@ -179,15 +179,16 @@ static const char *next_line(const char *text)
     return text + (g_str_has_prefix(text, "\r\n") ? 2 : *text != '\0');
 }
 
-/* Reads the record at `*text`, and moves past it. Returns its number of lines; 0 for no record. */
-static size_t read_titles(PhCsv *csv, const char **text)
+/* Reads the record at `*text` into `line` and moves past it. Returns how many lines, or 0. */
+static size_t read_titles(PhCsv *csv, const char **text, GString *line)
 {
     /* Scripts mark a header as a comment, for gnuplot and NumPy. */
     *text += **text == '#';
     for (size_t lines = 1; lines <= MOST_HEADER_LINES; lines++) {
-        g_autofree char *line = g_strndup(*text, MIN(strcspn(*text, "\r\n"), PH_MAX_LINE_BYTES));
+        g_string_truncate(line, 0);
+        g_string_append_len(line, *text, (gssize)MIN(strcspn(*text, "\r\n"), PH_MAX_LINE_BYTES));
         *text = next_line(*text);
-        if (!ph_csv_add_line(csv, line, " ", NULL))
+        if (!ph_csv_add_line(csv, line->str, " ", NULL))
             break;
         if (!csv->in_quotes)
             return lines;
@@ -206,11 +207,12 @@ PhHeader *ph_header_find(const char *head)
 {
     PhHeader *best = NULL;
     size_t best_likeness = 0;
+    g_autoptr(GString) line = g_string_new(NULL);
     for (size_t above = 0; above < LINES_SEARCHED && *head; above++, head = next_line(head)) {
         for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {
             g_autoptr(PhCsv) csv = ph_csv_new(*delimiter);
             const char *rest = head;
-            const size_t lines = read_titles(csv, &rest);
+            const size_t lines = read_titles(csv, &rest, line);
             const size_t found = lines ? likeness(csv) : 0;
             if (found > best_likeness && (found > SURE_LIKENESS || row_follows(rest, *delimiter))) {
                 g_clear_pointer(&best, ph_header_free);

@@ -10,9 +10,23 @@
 bool ph_cell_is_missing(const char *cell)
 {
     static const char *const words[] = {
-             "-",    "--",  "\u2013", "\u2014",        "na",
-        "n/a",  "#n/a", "nan", "-nan",   "null",          "none",
-        "<na>", "\\n",  "nil", "?",      "<not counted>", "<not supported>",
+        "-",
+        "--",
+        "\u2013",
+        "\u2014",
+        "na",
+        "n/a",
+        "#n/a",
+        "nan",
+        "-nan",
+        "null",
+        "none",
+        "<na>",
+        "\\n",
+        "nil",
+        "?",
+        "<not counted>",
+        "<not supported>",
     };
     if (!*cell || g_ascii_isdigit(*cell))
         return !*cell;

@@ -77,7 +77,9 @@ static bool holds_no_data(const Table *table)
     const size_t width = ph_csv_width(table->csv);
     const char *first = cell_at(table, 0);
     /* "#512" may be a build's label. */
-    const bool is_comment = *first == '#' && (width == 1 || (first[1] == ' ' && table->csv->count < table->header->width));
+    const bool is_comment =
+        *first == '#' &&
+        (width == 1 || (first[1] == ' ' && table->csv->count < table->header->width));
     return width == 0 || is_comment || repeats_header(table, width);
 }
 
@@ -89,7 +91,7 @@ static bool on_line(char *line, void *data, GError **error)
         return true;
     if (!table->csv->in_quotes)
         table->row.line = number;
-    if (ph_csv_add_line(table->csv, line, "\n", &table->failure) &&
+    if (ph_csv_add_line(table->csv, line, ph_input_line_ending(table->input), &table->failure) &&
         (table->csv->in_quotes || holds_no_data(table) || table->on_record(table, &table->failure)))
         return true;
     return ph_fail(error, PH_ERROR_INPUT, "%s", table->failure->message);
@@ -127,8 +129,8 @@ static bool survey_record(Table *table, G_GNUC_UNUSED GError **error)
 /* Faults are left for the real pass to report. */
 static void survey(Table *table, const char *head)
 {
-    size_t length = strlen(head);
-    const bool may_be_cut = length >= SURVEYED_BYTES;
+    size_t length = strnlen(head, SURVEYED_BYTES);
+    const bool may_be_cut = length == SURVEYED_BYTES;
     while (may_be_cut && length > 0 && !strchr("\r\n", head[length - 1]))
         length--;
     g_autoptr(PhInput) input = ph_input_new("", head, length);
