@@ -138,8 +138,9 @@ PhRun *ph_script_runs_define(PhScriptRuns *runs, const char *name)
     return run;
 }
 
+#define LETTER "[^ \t\r\n]"
 #define GAP "(?:[ \t]|" NO_BREAK_SPACE ")++"
-#define WORD GAP "(?:(?!" NO_BREAK_SPACE ")\\S)++"
+#define WORD GAP "(?:(?!" NO_BREAK_SPACE ")" LETTER ")++"
 #define END "[ \t]*+$"
 
 /* A script opens with a command, or else has a line that nothing but a script would. */
@@ -151,7 +152,7 @@ static bool recognise(const char *head)
         first += strspn(first, BLANKS "\r\n");
     }
     const GRegexCompileFlags flags = G_REGEX_CASELESS | G_REGEX_MULTILINE | G_REGEX_RAW;
-    return g_regex_match_simple("run" WORD "(" GAP "\\S+=|" END ")|(report|compare" WORD
+    return g_regex_match_simple("run" WORD "(" GAP LETTER "+=|" END ")|(report|compare" WORD
                                 ")" WORD END,
                                 first, flags, G_REGEX_MATCH_ANCHORED) ||
            g_regex_match_simple("^[ \t]*+run" WORD GAP "(cycles|instructions)=", first, flags, 0);
