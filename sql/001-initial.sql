@@ -31,6 +31,7 @@ CREATE TABLE commit_branch (
     branch    TEXT NOT NULL,
     PRIMARY KEY (commit_id, branch)
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX commit_branch_by_branch ON commit_branch (branch);
 
 -- `name` is as it was ingested and never changes; `current` is where the renames lead.
 CREATE TABLE machine (

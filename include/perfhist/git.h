@@ -21,7 +21,8 @@ bool ph_git_resolve(PhGit *git, const char *revision, char **id, GError **error)
 /* Each is NULL where git has no answer. */
 char *ph_git_current_branch(const PhGit *git);
 char *ph_git_merge_base(const PhGit *git, const char *id, const char *other_id);
-char *ph_git_remote_url(const PhGit *git);
+/* The address on origin's forge to which a commit's id is appended. */
+char *ph_git_commit_url(const PhGit *git);
 
 /* Whether tracked files differ from HEAD. */
 bool ph_git_is_dirty(const PhGit *git);

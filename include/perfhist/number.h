@@ -24,6 +24,9 @@ PhNumber ph_number_scale(PhNumber number, double factor);
 /* Sorts `numbers`, of which there is at least one. */
 PhNumber ph_number_median(PhNumber *numbers, size_t count);
 
+/* In percent of `before`; NaN from zero. */
+double ph_percent_change(double before, double after);
+
 /* All of `text` as a finite decimal number, such as -12, 0.5 or 1.2e+09. */
 bool ph_number_parse(const char *text, PhNumber *number);
 

@@ -51,7 +51,7 @@ bool ph_store_get_commit(PhStore *store, const char *id, PhStoredCommit *commit,
 /* The branch's newest measured commit that is older than `commit`, by date and arrival. */
 bool ph_store_commit_before(PhStore *store, const char *branch, const PhStoredCommit *commit,
                             PhStoredCommit *before, GError **error);
-/* PH_NO_DATE if nothing is measured. */
+/* Of the measured commits; INT64_MAX if there are none. */
 bool ph_store_oldest_date(PhStore *store, int64_t *date, GError **error);
 
 bool ph_store_put_tag(PhStore *store, const char *name, const char *id, GError **error);
@@ -71,6 +71,7 @@ typedef enum {
     PH_NAMES_MISSING_PARENTS, /* of commits no older than the oldest measured one */
     PH_NAMES_WITH_PREFIX,     /* at most two commits whose id starts with the argument */
     PH_NAMES_TIP_OF,          /* a branch: none or one */
+    PH_NAMES_COMMITS_ON,      /* a branch: those measured on it, oldest first */
     PH_NAMES_BRANCHES_AT,     /* a commit */
     PH_NAMES_MACHINES_AT,     /* a commit: those with runs that are not excluded */
     PH_NAMES_NEWEST_WITH,     /* a benchmark: the last commit by date that has it, if any */
@@ -86,8 +87,8 @@ GPtrArray *ph_store_names(PhStore *store, PhNames which, const char *argument, G
 typedef struct {
     const char *commit;
     const char *machine;
-    const char *benchmark;    /* exactly this one */
-    const char *const *globs; /* a benchmark that matches any of them; ends in NULL */
+    const char *benchmark;     /* exactly this one */
+    const char *const *globs;  /* a benchmark that matches any of them; ends in NULL */
     const int64_t *older_than; /* a date */
 } PhFilter;
 
@@ -119,7 +120,7 @@ typedef struct PhWriter PhWriter;
 
 typedef struct {
     size_t runs, values; /* that were new */
-    size_t known_runs;            /* that were stored already */
+    size_t known_runs;   /* that were stored already */
 } PhWritten;
 
 /* `job` names the CI job, or is NULL. */
@@ -133,7 +134,7 @@ void ph_writer_start_input(PhWriter *writer, const char *name);
 bool ph_writer_add(PhWriter *writer, const PhRun *run, GError **error);
 bool ph_writer_finish(PhWriter *writer, PhWritten *written, GError **error);
 
-/* Copies in all of `source` but its branches' tips, which take the ancestry to decide. */
+/* Copies in all of `source`. The caller then chooses the branches' tips, which takes ancestry. */
 bool ph_store_merge(PhStore *store, PhStore *source, PhWritten *written, GError **error);
 
 typedef struct {
@@ -161,7 +162,8 @@ typedef struct {
     double before, after;
 } PhDecision;
 
-bool ph_store_decide(PhStore *store, const PhDecision *decision, GError **error);
+/* In a transaction of its own. */
+bool ph_store_decide(PhStore *store, const PhDecision *decisions, size_t count, GError **error);
 /* Those in force (PhDecision), oldest first. */
 GArray *ph_store_decisions(PhStore *store, PhDecisionKind kind, GError **error);
 

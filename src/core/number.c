@@ -72,6 +72,13 @@ PhNumber ph_number_median(PhNumber *numbers, size_t count)
     return ph_number_real(ph_number_to_double(low) / 2 + ph_number_to_double(high) / 2);
 }
 
+double ph_percent_change(double before, double after)
+{
+    if (before == after)
+        return 0;
+    return before == 0 ? NAN : 100 * (after - before) / fabs(before);
+}
+
 /* Digits, perhaps with a fraction of zeros: a count, which a double might round. */
 static bool parse_whole(const char *text, PhNumber *number)
 {

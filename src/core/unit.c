@@ -68,7 +68,11 @@ char *ph_unit_normalise(const char *spelling, double *factor)
         *factor = 1;
         return g_strdup(spelling);
     }
-    g_autofree char *counted = normalise_word(above, factor);
+    /* "MS/s" is megasamples, not milliseconds. */
+    const Spelling *size = find_spelling(above);
+    const bool is_size = size && ph_unit_quantity(size->unit) == PH_QUANTITY_SIZE;
+    const char *counted = is_size ? size->unit : above;
+    *factor = is_size ? size->factor : 1;
     *factor *= 1e9 / period->factor;
     return g_strconcat(counted, "/s", NULL);
 }

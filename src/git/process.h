@@ -5,6 +5,8 @@
 
 #include <stdio.h>
 
+#define GIT(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 /* A running git. What it prints on standard error goes to the user. */
 typedef struct {
     GPid pid;

@@ -13,8 +13,6 @@ struct PhGit {
     PhGitProcess *resolver; /* one `git cat-file` answers for all names; started on first use */
 };
 
-#define GIT(...) ((const char *const[]){__VA_ARGS__, NULL})
-
 static bool means_no_repository(const GError *error)
 {
     return g_error_matches(error, G_SPAWN_ERROR, G_SPAWN_ERROR_NOENT) ||
@@ -95,11 +93,6 @@ char *ph_git_merge_base(G_GNUC_UNUSED const PhGit *git, const char *id, const ch
     return ph_git_output(GIT("merge-base", "--end-of-options", id, other_id), NULL);
 }
 
-char *ph_git_remote_url(G_GNUC_UNUSED const PhGit *git)
-{
-    return ph_git_output(GIT("config", "--get", "remote.origin.url"), NULL);
-}
-
 bool ph_git_is_dirty(const PhGit *git)
 {
     if (git->is_bare)
@@ -126,7 +119,8 @@ GHashTable *ph_git_tags(G_GNUC_UNUSED const PhGit *git, GError **error)
 {
     g_autoptr(GHashTable) tags = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     const bool listed = ph_git_each_record(
-        GIT("for-each-ref", "--format=%(objectname) %(*objectname) %(refname:strip=2)", "refs/tags"),
+        GIT("for-each-ref", "--format=%(objectname) %(*objectname) %(refname:strip=2)",
+            "refs/tags"),
         NULL, '\n', add_tag, tags, error);
     return listed ? g_steal_pointer(&tags) : NULL;
 }

@@ -38,18 +38,17 @@ bool ph_store_get_commit(PhStore *store, const char *id, PhStoredCommit *commit,
 bool ph_store_commit_before(PhStore *store, const char *branch, const PhStoredCommit *commit,
                             PhStoredCommit *before, GError **error)
 {
-    return find_commit(store,
-                       SELECT_COMMITS
-                       " WHERE (date, arrival) < (?1, ?2) AND EXISTS"
+    return find_commit(
+        store,
+        SELECT_COMMITS " WHERE (date, arrival) < (?1, ?2) AND EXISTS"
                        " (SELECT 1 FROM commit_branch WHERE commit_id = id AND branch = ?3)"
                        " ORDER BY date DESC, arrival DESC LIMIT 1",
-                       WITH(INTEGER(commit->date), INTEGER(commit->arrival), TEXT(branch)), before,
-                       error);
+        WITH(INTEGER(commit->date), INTEGER(commit->arrival), TEXT(branch)), before, error);
 }
 
 bool ph_store_oldest_date(PhStore *store, int64_t *date, GError **error)
 {
-    *date = PH_NO_DATE;
+    *date = INT64_MAX;
     return ph_sql_integer(store, OLDEST_MEASURED_DATE, NULL, date, error);
 }
 

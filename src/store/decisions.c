@@ -49,12 +49,7 @@ static bool put_decision(PhStore *store, const PhDecision *decision, int64_t dec
                       error);
 }
 
-static bool is_rename(PhDecisionKind kind)
-{
-    return kind == PH_DECISION_RENAME_BENCHMARK || kind == PH_DECISION_RENAME_MACHINE;
-}
-
-bool ph_store_decide(PhStore *store, const PhDecision *decision, GError **error)
+bool ph_record_decision(PhStore *store, const PhDecision *decision, GError **error)
 {
     /* It overrules the last one even where that came from a machine whose clock is ahead. */
     int64_t last = 0;
@@ -65,8 +60,17 @@ bool ph_store_decide(PhStore *store, const PhDecision *decision, GError **error)
     const int64_t now = ph_store_moment(store);
     int64_t uid = 0;
     sqlite3_randomness(sizeof uid, &uid);
-    return put_decision(store, decision, last < now ? now : last + (last < INT64_MAX), uid, error) &&
-           (!is_rename(decision->kind) || ph_apply_renames(store, error));
+    return put_decision(store, decision, last < now ? now : last + (last < INT64_MAX), uid, error);
+}
+
+bool ph_store_decide(PhStore *store, const PhDecision *decisions, size_t count, GError **error)
+{
+    if (!ph_store_begin_write(store, error))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (!ph_record_decision(store, &decisions[i], error))
+            return false;
+    return ph_apply_renames(store, error) && ph_store_end(store, error);
 }
 
 static GArray *read_decisions(PhStore *store, PhDecisionKind kind, GError **error)
@@ -140,7 +144,8 @@ bool ph_apply_renames(PhStore *store, GError **error)
                          "UPDATE benchmark SET current = ?2 WHERE name = ?1 AND current != ?2",
                          error) &&
            apply_renames(store, PH_DECISION_RENAME_MACHINE,
-                         "UPDATE machine SET current = ?2 WHERE name = ?1 AND current != ?2", error);
+                         "UPDATE machine SET current = ?2 WHERE name = ?1 AND current != ?2",
+                         error);
 }
 
 bool ph_load_exclusions(PhStore *store, GError **error)

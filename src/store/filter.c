@@ -29,7 +29,8 @@ static void exclusion(sqlite3_context *context, G_GNUC_UNUSED int count, sqlite3
 bool ph_add_sql_functions(PhStore *store, GError **error)
 {
     const int flags = SQLITE_UTF8 | SQLITE_DIRECTONLY;
-    if (sqlite3_create_function(store->db, "is_selected", 1, flags, store, is_selected, NULL, NULL) ||
+    if (sqlite3_create_function(store->db, "is_selected", 1, flags, store, is_selected, NULL,
+                                NULL) ||
         sqlite3_create_function(store->db, "exclusion", 2, flags, store, exclusion, NULL, NULL))
         return ph_sql_fail(store, error);
     return true;

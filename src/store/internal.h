@@ -53,6 +53,7 @@ bool ph_writer_copy(PhWriter *writer, const PhRun *run, const PhOrigin *origin, 
 
 /* decisions.c */
 
+bool ph_record_decision(PhStore *store, const PhDecision *decision, GError **error);
 bool ph_load_exclusions(PhStore *store, GError **error);
 /* Why the run is left out; NULL if it is not. A `run_uid` of 0 asks about the whole batch. */
 const char *ph_exclusion(const PhStore *store, int64_t run_uid, int64_t batch_uid);

@@ -41,19 +41,20 @@ static const Listing listings[LISTING_COUNT] = {
                  " (SELECT group_concat(name, ' ') FROM tag WHERE commit_name = commits.name),"
                  " count(*), subject" FILTERED_RUNS
                  "GROUP BY commits.id ORDER BY commits.date DESC, arrival DESC LIMIT ?4"},
-    [BATCHES] = {{{"batch"},
-                  {"commit", PH_CELL_COMMIT},
-                  {"machine"},
-                  {"branch"},
-                  {"ingested", PH_CELL_DATE},
-                  {"runs", PH_CELL_COUNT},
-                  {"files"},
-                  {"job"},
-                  {"cpu"},
-                  {"excluded"}},
-                 "SELECT printf('b%016x', batch.uid), commits.name, machine.current, branch,"
-                 " ingested / 1000000, count(*), files, job, cpu, exclusion(0, batch.uid)"
-                 FILTERED_RUNS "GROUP BY batch.id ORDER BY ingested DESC LIMIT ?4"},
+    [BATCHES] =
+        {{{"batch"},
+          {"commit", PH_CELL_COMMIT},
+          {"machine"},
+          {"branch"},
+          {"ingested", PH_CELL_DATE},
+          {"runs", PH_CELL_COUNT},
+          {"files"},
+          {"job"},
+          {"cpu"},
+          {"excluded"}},
+         "SELECT printf('b%016x', batch.uid), commits.name, machine.current, branch,"
+         " ingested / 1000000, count(*), files, job, cpu, exclusion(0, batch.uid)" FILTERED_RUNS
+         "GROUP BY batch.id ORDER BY ingested DESC LIMIT ?4"},
     [RUNS] = {{{"run"},
                {"batch"},
                {"commit", PH_CELL_COMMIT},

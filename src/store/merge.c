@@ -34,7 +34,10 @@ static bool merge_branches(PhStore *store, PhStore *source, GError **error)
         if (!ph_store_put_on_branch(store, ph_column_text(&query, 0), ph_column_text(&query, 1),
                                     error))
             return false;
-    return ph_query_finish(&query, error);
+    return ph_query_finish(&query, error) &&
+           ph_sql_script(store,
+                         "INSERT OR IGNORE INTO branch SELECT branch, commit_id FROM commit_branch",
+                         error);
 }
 
 static bool copy_run(const PhRun *run, const PhOrigin *origin, void *writer, GError **error)

@@ -16,6 +16,8 @@ static const char *const queries[] = {
         "SELECT name FROM commits WHERE name >= ?1 AND name < ?1 || 'g' LIMIT 2",
     [PH_NAMES_TIP_OF] =
         "SELECT commits.name FROM branch CROSS JOIN commits ON id = tip WHERE branch.name = ?",
+    [PH_NAMES_COMMITS_ON] = "SELECT name FROM commit_branch CROSS JOIN commits ON id = commit_id"
+                            " WHERE branch = ? ORDER BY date, arrival",
     [PH_NAMES_BRANCHES_AT] =
         "SELECT branch FROM commits CROSS JOIN commit_branch ON commit_id = id WHERE name = ?",
     [PH_NAMES_MACHINES_AT] =

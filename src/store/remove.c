@@ -3,12 +3,11 @@
 
 bool ph_store_extent(PhStore *store, const PhFilter *filter, PhExtent *extent, GError **error)
 {
-    g_auto(PhQuery) query =
-        ph_query_filtered(store,
-                          "SELECT count(*), count(DISTINCT commits.id),"
-                          " count(DISTINCT benchmark.current), count(DISTINCT machine.current)"
-                          FILTERED_RUNS,
-                          filter, 0);
+    g_auto(PhQuery) query = ph_query_filtered(
+        store,
+        "SELECT count(*), count(DISTINCT commits.id),"
+        " count(DISTINCT benchmark.current), count(DISTINCT machine.current)" FILTERED_RUNS,
+        filter, 0);
     if (ph_query_next(&query))
         *extent =
             (PhExtent){(size_t)ph_column_integer(&query, 0), (size_t)ph_column_integer(&query, 1),

@@ -111,7 +111,8 @@ bool ph_benchmark_row(PhRowIds *ids, const char *name, int64_t *row, GError **er
 
 bool ph_metric_row(PhRowIds *ids, const PhValue *value, int64_t *row, GError **error)
 {
-    const Key key = {{value->metric, value->unit, value->setup, ph_direction_name(value->direction)}};
+    const Key key = {
+        {value->metric, value->unit, value->setup, ph_direction_name(value->direction)}};
     return row_of(ids, METRIC, &key, row, error);
 }
 

@@ -209,7 +209,8 @@ static bool exclude_as_stated(PhStore *store, const PhRun *run, int64_t uid, GEr
     if (!run->excluded || !*run->excluded)
         return true;
     const PhPortableId id = ph_id_format(PH_RUN_MARK, uid);
-    return ph_store_decide(store, &(PhDecision){PH_DECISION_EXCLUDE, id.text, run->excluded}, error);
+    return ph_record_decision(store, &(PhDecision){PH_DECISION_EXCLUDE, id.text, run->excluded},
+                              error);
 }
 
 bool ph_writer_add(PhWriter *writer, const PhRun *run, GError **error)

@@ -1,0 +1,162 @@
+/* Findings' ids, and how an id or an acceptance stays with a finding that more results shift. */
+#include "findings.h"
+
+#include <math.h>
+
+#define ID_DIGITS 8
+
+/* An id names a finding that has moved this many results later, however sharp it is. */
+#define LEAST_ID_REACH 3
+
+/* An accepted size was an estimate, perhaps from one result: this much more is still the same. */
+#define SIZE_SLACK 1.1
+#define NOISE_SLACK_DEVIATIONS 3.0
+
+static char *id_at(const PhFound *found, uint32_t position)
+{
+    const PhFinding *finding = &found->finding;
+    g_autofree char *key = g_strjoin("\n", finding->machine, finding->benchmark, finding->family,
+                                     found->dataset->commits[position]->id, NULL);
+    char *id = g_compute_checksum_for_string(G_CHECKSUM_MD5, key, -1);
+    id[ID_DIGITS] = '\0';
+    return id;
+}
+
+const char *ph_finding_id(PhArena *arena, const PhFound *found, uint32_t position)
+{
+    return ph_arena_take(arena, id_at(found, position));
+}
+
+/*
+ * The track's results at which the finding may once have been placed: a little earlier, or
+ * anywhere in the level that it began, since measuring skipped commits moves a step back.
+ */
+typedef struct {
+    size_t first, now, end;
+} Whereabouts;
+
+static Whereabouts whereabouts(const PhFound *found, size_t least_reach)
+{
+    const GArray *results = found->track->positions;
+    const size_t start = ph_positions_before(results, found->previous) + 1;
+    const size_t reach = MAX(ph_change_reach(&found->change), least_reach);
+    const uint32_t level_end = ph_position_at(found->series->positions, found->change.end - 1);
+    return (Whereabouts){start - MIN(start, reach), ph_positions_before(results, found->position),
+                         ph_positions_before(results, MAX(level_end, found->position)) + 1};
+}
+
+static size_t distance(size_t a, size_t b)
+{
+    return a > b ? a - b : b - a;
+}
+
+const PhFound *ph_found_by_id(const GArray *found, const char *id)
+{
+    const PhFound *nearest = NULL;
+    size_t least = SIZE_MAX;
+    for (guint i = 0; i < found->len; i++) {
+        const PhFound *candidate = &g_array_index(found, PhFound, i);
+        if (g_str_equal(candidate->finding.id, id))
+            return candidate;
+        const Whereabouts where = whereabouts(candidate, LEAST_ID_REACH);
+        for (size_t at = where.first; at < where.end; at++) {
+            g_autofree char *old =
+                id_at(candidate, ph_position_at(candidate->track->positions, at));
+            if (g_str_equal(old, id) && distance(at, where.now) < least) {
+                least = distance(at, where.now);
+                nearest = candidate;
+            }
+        }
+    }
+    return nearest;
+}
+
+/* As a share of the level before; from zero, as it is. */
+static double relative(double amount, double before)
+{
+    return fabs(amount) / (before == 0 ? 1 : fabs(before));
+}
+
+static bool is_about(const PhDecision *decision, const char *machine, const char *benchmark,
+                     const char *family)
+{
+    return g_str_equal(decision->benchmark, benchmark) && g_str_equal(decision->machine, machine) &&
+           g_str_equal(decision->family, family);
+}
+
+/* A finding that has outgrown what was accepted holds a later regression too. */
+static bool is_as_accepted(const PhFound *found, const PhDecision *decision)
+{
+    const PhChange *change = &found->change;
+    const bool rose = change->after > change->before;
+    if (g_str_equal(decision->metric, found->finding.metric)
+            ? rose != (decision->after > decision->before)
+            : found->finding.status == PH_STATUS_IMPROVEMENT)
+        return false;
+    return relative(change->after - change->before, change->before) <=
+           SIZE_SLACK * relative(decision->after - decision->before, decision->before) +
+               NOISE_SLACK_DEVIATIONS * relative(change->noise, change->before);
+}
+
+/* How far the finding is from the accepted commit; SIZE_MAX if it cannot be the same. */
+static size_t distance_from(const PhSession *session, const PhFound *found,
+                            const PhDecision *decision)
+{
+    const PhFinding *finding = &found->finding;
+    if (!is_about(decision, finding->machine, finding->benchmark, finding->family))
+        return SIZE_MAX;
+    const PhNode *node = g_hash_table_lookup(session->graph->nodes, decision->commit);
+    const size_t place = GPOINTER_TO_SIZE(g_hash_table_lookup(found->dataset->places, node));
+    if (!place)
+        return SIZE_MAX;
+    const size_t at = ph_positions_before(found->track->positions, place - 1);
+    const Whereabouts where = whereabouts(found, 1);
+    return at >= where.first && at < where.end && is_as_accepted(found, decision)
+               ? distance(at, where.now)
+               : SIZE_MAX;
+}
+
+void ph_mark_accepted(const PhSession *session, PhFound *found, size_t count)
+{
+    for (guint i = 0; i < session->accepted->len; i++) {
+        const PhDecision *decision = &g_array_index(session->accepted, PhDecision, i);
+        PhFinding *nearest = NULL;
+        for (size_t j = 0, least = SIZE_MAX; j < count; j++) {
+            const size_t apart = distance_from(session, &found[j], decision);
+            nearest = apart < least ? &found[j].finding : nearest;
+            least = MIN(least, apart);
+        }
+        if (nearest) {
+            nearest->accepted = true;
+            nearest->note = *decision->outcome ? decision->outcome : NULL;
+            nearest->id = decision->target;
+        }
+    }
+}
+
+static gboolean has_id(const void *node, const void *id)
+{
+    return g_str_equal(((const PhNode *)node)->commit.id, id);
+}
+
+const PhDecision *ph_accounting_decision(const PhSession *session, const PhSeriesName *name,
+                                         const char *family, const PhMetricComparison *regression,
+                                         const GPtrArray *between)
+{
+    const double before = ph_number_to_double(regression->before.centre);
+    const double after = ph_number_to_double(regression->after.centre);
+    const double worse = copysign(1, after - before);
+    const PhDecision *newest = NULL;
+    double expected = before;
+    for (guint i = 0; i < session->accepted->len; i++) {
+        const PhDecision *decision = &g_array_index(session->accepted, PhDecision, i);
+        if (!is_about(decision, name->machine, name->benchmark, family) ||
+            !g_ptr_array_find_with_equal_func((GPtrArray *)between, decision->commit, has_id, NULL))
+            continue;
+        newest = decision;
+        const double size = relative(decision->after - decision->before, decision->before);
+        expected += worse * size * (decision->before == 0 ? 1 : fabs(expected));
+    }
+    const double slack = isnan(regression->detectable_pct) ? 0 : regression->detectable_pct / 100;
+    return (after - expected) * worse <= slack * fabs(expected) ? newest : NULL;
+}

@@ -1,0 +1,46 @@
+/* From the changes in each series to one finding for each benchmark and family of costs. */
+#pragma once
+
+#include "dataset.h"
+
+/* A finding, with where it came from. */
+typedef struct {
+    PhFinding finding;
+    const PhDataset *dataset;
+    const PhTrack *track;
+    PhSeries *series;            /* the one that decided */
+    PhChange change;             /* in that series */
+    uint32_t previous, position; /* of the finding's two commits */
+    double sharpness;            /* of the change that placed it, in deviations */
+    const PhSeries *last_joined; /* a series joins a finding with one change at most */
+} PhFound;
+
+GArray *ph_found_new(void);
+
+/* Adds the track's findings, in no particular order. Reads nothing from the store. */
+void ph_find_in_track(PhSession *session, const PhDataset *dataset, const PhTrack *track,
+                      GArray *found);
+
+/* Reads the finding's evidence. */
+bool ph_found_explain(PhSession *session, PhFound *found, GError **error);
+
+/* A regression that is neither recovered nor accepted. */
+bool ph_finding_is_open(const PhFinding *finding);
+
+/* How many points more results could move a step by. */
+size_t ph_change_reach(const PhChange *change);
+
+/* acceptance.c */
+
+const char *ph_finding_id(PhArena *arena, const PhFound *found, uint32_t position);
+
+/* Marks those that were accepted, among one track's findings. */
+void ph_mark_accepted(const PhSession *session, PhFound *found, size_t count);
+
+/* The finding that has this id, or had it before it shifted; NULL if none. */
+const PhFound *ph_found_by_id(const GArray *found, const char *id);
+
+/* The accepted finding that, with others in the commits `between`, accounts for a regression. */
+const PhDecision *ph_accounting_decision(const PhSession *session, const PhSeriesName *name,
+                                         const char *family, const PhMetricComparison *regression,
+                                         const GPtrArray *between);

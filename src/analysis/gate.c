@@ -1,0 +1,117 @@
+/* What --check says, and why. */
+#include "draft.h"
+
+#include "perfhist/text.h"
+
+static const char *describe_regression(PhArena *arena, const char *metric, double change_pct,
+                                       const PhCommit *commit)
+{
+    return ph_arena_printf(arena, "regressed: %s %s%s%s", metric, ph_text_change(change_pct).text,
+                           commit ? " at " : "", commit ? commit->short_id : "");
+}
+
+void ph_gate_rows(PhSession *session, GArray *rows)
+{
+    for (guint i = 0; i < rows->len; i++) {
+        PhRow *row = &g_array_index(rows, PhRow, i);
+        PhComparison *comparison = &row->comparison;
+        const PhMetricComparison *deciding = comparison->deciding;
+        comparison->failure = comparison->over_budget;
+        if (comparison->status == PH_STATUS_REGRESSION && !comparison->accepted)
+            comparison->failure =
+                describe_regression(session->arena, deciding->metric, deciding->change_pct, NULL);
+        if (session->request->allow_missing)
+            continue;
+        if (comparison->status == PH_STATUS_REMOVED)
+            comparison->unjudged = "has no results on the newer side (see --allow-missing)";
+        else if (row->lost_its_costs)
+            comparison->unjudged = "has no cost that both sides measured (see --allow-missing)";
+    }
+}
+
+static char *key_of(const char *machine, const char *benchmark)
+{
+    return g_strdup_printf("%zu %s%s", strlen(machine), machine, benchmark);
+}
+
+static PhComparison *find_row(GHashTable *rows, const char *machine, const char *benchmark)
+{
+    g_autofree char *key = key_of(machine, benchmark);
+    return g_hash_table_lookup(rows, key);
+}
+
+void ph_gate_history(PhSession *session, PhDraft *history, const GArray *last_rows)
+{
+    g_autoptr(GHashTable) rows = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < history->rows->len; i++) {
+        PhComparison *row = &g_array_index(history->rows, PhRow, i).comparison;
+        g_hash_table_insert(rows, key_of(row->machine, row->benchmark), row);
+    }
+    for (guint i = 0; i < last_rows->len; i++) {
+        const PhComparison *last = &g_array_index(last_rows, PhRow, i).comparison;
+        PhComparison *row = find_row(rows, last->machine, last->benchmark);
+        if (row) {
+            row->failure = last->failure;
+            row->unjudged = last->unjudged;
+        }
+    }
+    for (guint i = 0; i < history->found->len; i++) {
+        const PhFinding *finding = &g_array_index(history->found, PhFound, i).finding;
+        PhComparison *row = find_row(rows, finding->machine, finding->benchmark);
+        if (row && ph_finding_is_open(finding) && finding->confirmed)
+            row->failure = describe_regression(session->arena, finding->metric, finding->change_pct,
+                                               finding->commit);
+    }
+}
+
+/* Why the report as a whole cannot be judged; NULL if it can. */
+static const char *why_unjudged(PhSession *session, const PhReport *report)
+{
+    const PhEnd *to = &report->to;
+    if (to->distance > 0 && !session->request->allow_ancestor)
+        return ph_arena_printf(
+            session->arena, "%s has no results of its own; --allow-ancestor judges %s, %s back",
+            to->name, to->commit->short_id, ph_text_count(to->distance, "commit").text);
+    if (to->distance > 0 && to->commit == report->from.commit)
+        return ph_arena_printf(session->arena, "nothing could be judged: both sides stand for %s",
+                               to->commit->short_id);
+    for (size_t i = 0; i < report->benchmark_count; i++) {
+        const PhComparison *row = &report->benchmarks[i];
+        if (row->failure || row->status == PH_STATUS_UNCHANGED || ph_status_has_moved(row->status))
+            return NULL;
+    }
+    return report->summary.with_status[PH_STATUS_INCONCLUSIVE] > 0
+               ? "nothing could be judged: the noise is unknown, so record more runs"
+               : "nothing could be judged: no benchmark has results on both sides";
+}
+
+/* The first benchmark's reason, and how many more have one; NULL if none has. */
+static const char *sum_up(PhArena *arena, const PhReport *report, bool of_failures)
+{
+    const PhComparison *first = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < report->benchmark_count; i++) {
+        const PhComparison *row = &report->benchmarks[i];
+        if ((of_failures ? row->failure : row->unjudged) && count++ == 0)
+            first = row;
+    }
+    if (!first)
+        return NULL;
+    const bool names_machine = report->machine_count > 1;
+    const char *more = count > 1 ? ph_arena_printf(arena, "; and %zu more", count - 1) : "";
+    return ph_arena_printf(arena, "%s%s%s %s%s", first->benchmark, names_machine ? " on " : "",
+                           names_machine ? first->machine : "",
+                           of_failures ? first->failure : first->unjudged, more);
+}
+
+PhGate ph_gate(PhSession *session, const PhReport *report)
+{
+    const char *unjudged = why_unjudged(session, report);
+    const char *missing = sum_up(session->arena, report, false);
+    if (unjudged || missing) {
+        const bool is_stand_in = report->to.distance > 0 && unjudged;
+        return (PhGate){PH_GATE_UNJUDGED, missing && !is_stand_in ? missing : unjudged, unjudged};
+    }
+    const char *failure = sum_up(session->arena, report, true);
+    return (PhGate){failure ? PH_GATE_FAILED : PH_GATE_PASSED, failure};
+}

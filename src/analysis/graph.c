@@ -1,0 +1,219 @@
+#include "graph.h"
+
+#include "perfhist/text.h"
+
+/*
+ * Ancestors older than every result are of no use, and a large project has very many. Dates can
+ * be wrong, so the walk gives up only after this many such commits in a row.
+ */
+#define OLD_COMMITS_IN_A_ROW 1000
+
+#define SHORTEST_FORGE_ID 7
+
+bool ph_names_contain(const GPtrArray *names, const char *name)
+{
+    return name && g_ptr_array_find_with_equal_func((GPtrArray *)names, name, g_str_equal, NULL);
+}
+
+int ph_names_compare(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void graph_free(void *data)
+{
+    PhGraph *graph = data;
+    g_hash_table_unref(graph->nodes);
+    g_clear_pointer(&graph->tags, g_hash_table_unref);
+    g_hash_table_unref(graph->tags_at);
+    g_ptr_array_unref(graph->learnt);
+    g_free(graph);
+}
+
+static void add_git_tag(void *name, void *id, void *data)
+{
+    PhGraph *graph = data;
+    g_hash_table_insert(graph->tags, (void *)ph_arena_copy(graph->arena, name),
+                        (void *)ph_arena_copy(graph->arena, id));
+}
+
+static void index_tag(void *name, void *id, void *tags_at)
+{
+    if (!g_hash_table_contains(tags_at, id))
+        g_hash_table_insert(tags_at, id, g_ptr_array_new());
+    g_ptr_array_add(g_hash_table_lookup(tags_at, id), name);
+}
+
+static bool load_tags(PhGraph *graph, GError **error)
+{
+    graph->tags = ph_store_tags(graph->request->store, error);
+    if (!graph->tags)
+        return false;
+    if (graph->request->git) {
+        g_autoptr(GHashTable) tags = ph_git_tags(graph->request->git, error);
+        if (!tags)
+            return false;
+        g_hash_table_foreach(tags, add_git_tag, graph);
+    }
+    g_hash_table_foreach(graph->tags, index_tag, graph->tags_at);
+    return true;
+}
+
+static bool choose_main_branch(PhGraph *graph, GError **error)
+{
+    g_autoptr(GPtrArray) stored =
+        ph_store_names(graph->request->store, PH_NAMES_BRANCHES, NULL, error);
+    if (!stored)
+        return false;
+    if (graph->request->main_branch)
+        graph->main_branch = graph->request->main_branch;
+    else if (stored->len == 1)
+        graph->main_branch = stored->pdata[0];
+    else if (ph_names_contain(stored, "master") && !ph_names_contain(stored, PH_DEFAULT_BRANCH))
+        graph->main_branch = "master";
+    else
+        graph->main_branch = PH_DEFAULT_BRANCH;
+    return true;
+}
+
+PhGraph *ph_graph_new(const PhRequest *request, PhArena *arena, GError **error)
+{
+    PhGraph *graph = ph_arena_own(arena, g_new(PhGraph, 1), graph_free);
+    *graph = (PhGraph){
+        .request = request,
+        .arena = arena,
+        .nodes = g_hash_table_new(g_str_hash, g_str_equal),
+        .tags_at =
+            g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref),
+        .learnt = g_ptr_array_new(),
+    };
+    return load_tags(graph, error) && choose_main_branch(graph, error) ? graph : NULL;
+}
+
+static void describe(PhGraph *graph, PhNode *node, const PhStoredCommit *record)
+{
+    node->record = *record;
+    node->commit = (PhCommit){
+        .id = record->id,
+        .short_id = ph_arena_take(graph->arena, ph_text_short_commit(record->id)),
+        .subject = record->subject,
+        .date = record->date,
+        .linkable = ph_text_is_hex(record->id, SHORTEST_FORGE_ID),
+    };
+    GPtrArray *tags = g_hash_table_lookup(graph->tags_at, record->id);
+    if (tags) {
+        g_ptr_array_sort(tags, ph_names_compare);
+        node->commit.tags = (const char *const *)tags->pdata;
+        node->commit.tag_count = tags->len;
+    }
+}
+
+PhNode *ph_graph_node_of(PhGraph *graph, const PhStoredCommit *record)
+{
+    PhNode *node = g_hash_table_lookup(graph->nodes, record->id);
+    if (!node) {
+        node = ph_arena_alloc(graph->arena, PhNode, 1);
+        describe(graph, node, record);
+        g_hash_table_insert(graph->nodes, (void *)record->id, node);
+    }
+    return node;
+}
+
+bool ph_graph_find(PhGraph *graph, const char *id, PhNode **node, GError **error)
+{
+    *node = g_hash_table_lookup(graph->nodes, id);
+    PhStoredCommit record = {0};
+    if (!*node && !ph_store_get_commit(graph->request->store, id, &record, error))
+        return false;
+    if (record.id)
+        *node = ph_graph_node_of(graph, &record);
+    return true;
+}
+
+const GPtrArray *ph_graph_machines(PhGraph *graph, PhNode *node, GError **error)
+{
+    if (!node->machines)
+        node->machines = ph_arena_own(
+            graph->arena,
+            ph_store_names(graph->request->store, PH_NAMES_MACHINES_AT, node->commit.id, error),
+            (GDestroyNotify)g_ptr_array_unref);
+    return node->machines;
+}
+
+typedef struct {
+    PhGraph *graph;
+    GHashTable *asked_for; /* ids that git has yet to reach */
+    GHashTable *wanted;    /* those, and parents that are not known */
+    int64_t oldest_useful_date;
+    size_t old_in_a_row;
+    bool met_a_root;
+    GError *error;
+} Lesson;
+
+static bool is_described(Lesson *lesson, const char *id)
+{
+    PhNode *node = NULL;
+    return !lesson->error && ph_graph_find(lesson->graph, id, &node, &lesson->error) && node &&
+           node->record.in_git;
+}
+
+static void add_from_git(Lesson *lesson, const PhGitCommit *commit)
+{
+    PhGraph *graph = lesson->graph;
+    const PhNode *stored = g_hash_table_lookup(graph->nodes, commit->id);
+    const PhStoredCommit record = {
+        .id = ph_arena_copy(graph->arena, commit->id),
+        .parent = ph_arena_copy(graph->arena, commit->parent),
+        .subject = ph_arena_copy(graph->arena, commit->subject),
+        .date = commit->date,
+        .arrival = stored ? stored->record.arrival : ph_store_moment(graph->request->store),
+        .in_git = true,
+    };
+    PhNode *node = ph_graph_node_of(graph, &record);
+    if (stored)
+        describe(graph, node, &record);
+    g_ptr_array_add(graph->learnt, node);
+    if (!record.parent)
+        lesson->met_a_root = true;
+    else if (!is_described(lesson, record.parent))
+        g_hash_table_add(lesson->wanted, (void *)record.parent);
+}
+
+static bool learn_commit(const PhGitCommit *commit, void *data)
+{
+    Lesson *lesson = data;
+    g_hash_table_remove(lesson->wanted, commit->id);
+    if (g_hash_table_remove(lesson->asked_for, commit->id))
+        lesson->oldest_useful_date = MIN(lesson->oldest_useful_date, commit->date);
+    if (!is_described(lesson, commit->id))
+        add_from_git(lesson, commit);
+    lesson->old_in_a_row = commit->date < lesson->oldest_useful_date ? lesson->old_in_a_row + 1 : 0;
+    const bool far_enough =
+        g_hash_table_size(lesson->asked_for) == 0 && lesson->old_in_a_row > OLD_COMMITS_IN_A_ROW;
+    return !lesson->error && !far_enough && g_hash_table_size(lesson->wanted) > 0;
+}
+
+bool ph_graph_learn(PhGraph *graph, const GPtrArray *ids, bool *joined, GError **error)
+{
+    g_autoptr(GHashTable) asked_for = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) wanted = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) unknown = g_ptr_array_new();
+    Lesson lesson = {graph, asked_for, wanted};
+    if (!ph_store_oldest_date(graph->request->store, &lesson.oldest_useful_date, error))
+        return false;
+    for (guint i = 0; i < ids->len; i++) {
+        if (!is_described(&lesson, ids->pdata[i]) && g_hash_table_add(wanted, ids->pdata[i])) {
+            g_hash_table_add(asked_for, ids->pdata[i]);
+            g_ptr_array_add(unknown, ids->pdata[i]);
+        }
+    }
+    if (!lesson.error && unknown->len > 0 &&
+        !ph_git_walk(graph->request->git, unknown, learn_commit, &lesson, error))
+        return false;
+    if (lesson.error) {
+        g_propagate_error(error, lesson.error);
+        return false;
+    }
+    *joined = !lesson.met_a_root && g_hash_table_size(wanted) == 0;
+    return true;
+}

@@ -1,0 +1,35 @@
+/*
+ * A commit and its first-parent ancestors, found as they are asked for. Where a parent is unknown,
+ * as for a label or behind a shallow clone, the line goes on with the branch's earlier measured
+ * commits, by date. Places on a line count back from its tip, which is 0.
+ */
+#pragma once
+
+#include "graph.h"
+
+typedef struct {
+    PhGraph *graph;
+    GPtrArray *nodes;   /* so far, newest first */
+    GHashTable *places; /* a node to its place + 1 */
+    bool has_ended;
+} PhLine;
+
+/* It belongs to the graph's arena. */
+PhLine *ph_line_new(PhGraph *graph, PhNode *tip);
+
+/* `*node` is NULL past the line's end. */
+bool ph_line_at(PhLine *line, size_t place, PhNode **node, GError **error);
+
+/* Moves `*place` back to the nearest commit with results on the machine, or on any if NULL. */
+bool ph_line_find_measured(PhLine *line, const char *machine, size_t *place, PhNode **node,
+                           GError **error);
+
+/* Whether git names a parent of `node` other than `earlier`, which follows it on a line. */
+bool ph_line_is_gap(const PhNode *node, const PhNode *earlier);
+
+/*
+ * The place of the newest commit of `line` that is `base`, which may be NULL, or is on `other`.
+ * Where there is none, it is the place past the line's end.
+ */
+bool ph_line_find_fork(PhLine *line, PhLine *other, const char *base, size_t *place,
+                       GError **error);

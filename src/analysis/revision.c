@@ -1,0 +1,97 @@
+/* How one commit stands against those before it. */
+#include "draft.h"
+
+GPtrArray *ph_machines_at(PhSession *session, PhNode *const *nodes, size_t count, GError **error)
+{
+    const char *selected = session->request->machine;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < count; i++) {
+        const GPtrArray *here =
+            nodes[i] ? ph_graph_machines(session->graph, nodes[i], error) : NULL;
+        if (nodes[i] && !here)
+            return NULL;
+        for (guint j = 0; here && j < here->len; j++)
+            if ((!selected || g_str_equal(selected, here->pdata[j])) &&
+                g_hash_table_add(seen, here->pdata[j]))
+                g_ptr_array_add(names, here->pdata[j]);
+    }
+    g_ptr_array_sort(names, ph_names_compare);
+    return g_steal_pointer(&names);
+}
+
+/*
+ * Keeps the findings that are news at the newest commit, and gives the position to compare it
+ * with: the last before a change that is not yet confirmed, so that such a change keeps counting.
+ */
+static PhPick find_baseline(PhSession *session, const PhDataset *dataset, const PhTrack *track,
+                            GArray *news)
+{
+    const GArray *positions = track->positions;
+    if (positions->len < 2)
+        return (PhPick){0};
+    PhPick baseline = {dataset, track, ph_position_at(positions, positions->len - 2)};
+    g_autoptr(GArray) found = ph_found_new();
+    ph_find_in_track(session, dataset, track, found);
+    for (guint i = 0; i < found->len; i++) {
+        const PhFound *one = &g_array_index(found, PhFound, i);
+        if (one->finding.confirmed && one->position != ph_last_position(positions))
+            continue;
+        g_array_append_val(news, *one);
+        if (one->finding.kind == PH_CHANGE_STEP)
+            baseline.position = MIN(baseline.position, one->previous);
+    }
+    return baseline;
+}
+
+/* The position of the last commit before `end` that has any of the dataset's results. */
+static size_t last_measured_before(const PhDataset *dataset, size_t end)
+{
+    size_t last = 0;
+    for (guint i = 0; i < dataset->tracks->len; i++) {
+        const GArray *positions = ((const PhTrack *)dataset->tracks->pdata[i])->positions;
+        const size_t count = ph_positions_before(positions, end);
+        if (count > 0)
+            last = MAX(last, ph_position_at(positions, count - 1));
+    }
+    return last;
+}
+
+static void pair_tracks(PhSession *session, const PhAnchor *anchor, const PhDataset *dataset,
+                        GArray *pairs, GArray *news)
+{
+    const bool was_measured = dataset->nodes[dataset->length - 1] == anchor->node;
+    const size_t just_before = last_measured_before(dataset, dataset->length - was_measured);
+    for (guint i = 0; i < dataset->tracks->len; i++) {
+        const PhTrack *track = dataset->tracks->pdata[i];
+        const PhPick newest = ph_pick_newest(dataset, track);
+        if (was_measured && ph_track_is_current(dataset, track))
+            ph_pairs_add(pairs, find_baseline(session, dataset, track, news), newest);
+        else if (newest.position == just_before)
+            ph_pairs_add(pairs, newest, (PhPick){0});
+    }
+}
+
+bool ph_draft_revision(PhSession *session, const PhAnchor *anchor, const char *benchmark,
+                       PhLoad load, PhDraft *draft, GError **error)
+{
+    PhNode *ends[] = {anchor->node, NULL};
+    size_t place = anchor->place + 1;
+    if (!ph_line_find_measured(anchor->line, session->request->machine, &place, &ends[1], error))
+        return false;
+    g_autoptr(GPtrArray) machines = ph_machines_at(session, ends, G_N_ELEMENTS(ends), error);
+    g_autoptr(GArray) pairs = ph_pairs_new();
+    for (guint i = 0; machines && i < machines->len; i++) {
+        const PhStretch stretch = {machines->pdata[i], benchmark, anchor->line,
+                                   anchor->place,      0,         load};
+        const PhDataset *dataset = ph_dataset_load(session, &stretch, error);
+        if (!dataset)
+            return false;
+        pair_tracks(session, anchor, dataset, pairs, draft->found);
+    }
+    draft->report.to = ph_anchor_end(anchor);
+    draft->rows = machines ? ph_judge_pairs(session, pairs, error) : NULL;
+    if (draft->rows)
+        ph_gate_rows(session, draft->rows);
+    return draft->rows != NULL;
+}

@@ -1,0 +1,81 @@
+#include "session.h"
+
+#include "perfhist/text.h"
+
+static void session_free(void *data)
+{
+    PhSession *session = data;
+    g_clear_pointer(&session->accepted, g_array_unref);
+    g_ptr_array_unref(session->notes);
+    g_hash_table_unref(session->lines);
+    g_free(session);
+}
+
+bool ph_check_name(PhStore *store, PhNames which, const char *what, const char *name,
+                   GError **error)
+{
+    g_autoptr(GPtrArray) names = ph_store_names(store, which, NULL, error);
+    if (!names || ph_names_contain(names, name))
+        return names != NULL;
+    g_autofree char *suggestion = ph_text_suggestion(name, names);
+    return ph_fail(error, PH_ERROR_NOT_FOUND, "no %s '%s'%s", what, name,
+                   *suggestion ? suggestion : "; `perfhist list` shows what is stored");
+}
+
+bool ph_check_selection(const PhRequest *request, GError **error)
+{
+    if (request->machine &&
+        !ph_check_name(request->store, PH_NAMES_MACHINES, "machine", request->machine, error))
+        return false;
+    if (!request->benchmarks)
+        return true;
+    g_autoptr(GPtrArray) names = ph_store_names(request->store, PH_NAMES_BENCHMARKS, NULL, error);
+    for (const char *const *glob = request->benchmarks; names && *glob; glob++) {
+        guint i = 0;
+        while (i < names->len && !g_pattern_match_simple(*glob, names->pdata[i]))
+            i++;
+        if (i == names->len)
+            return ph_check_name(request->store, PH_NAMES_BENCHMARKS, "benchmark matches", *glob,
+                                 error);
+    }
+    return names != NULL;
+}
+
+PhSession *ph_session_begin(const PhRequest *request, PhArena *arena, GError **error)
+{
+    PhSession *session = ph_arena_own(arena, g_new(PhSession, 1), session_free);
+    *session = (PhSession){request, arena, .notes = g_ptr_array_new(),
+                           .lines = g_hash_table_new(NULL, NULL)};
+    if (!request->store) {
+        session->accepted = g_array_new(FALSE, FALSE, sizeof(PhDecision));
+        return session;
+    }
+    if (!ph_store_begin_read(request->store, error))
+        return NULL;
+    session->graph = ph_graph_new(request, arena, error);
+    if (session->graph)
+        session->accepted = ph_store_decisions(request->store, PH_DECISION_ACCEPT, error);
+    return session->accepted ? session : NULL;
+}
+
+bool ph_session_end(PhSession *session, GError **error)
+{
+    return !session->request->store || ph_store_end(session->request->store, error);
+}
+
+PhLine *ph_session_line(PhSession *session, PhNode *tip)
+{
+    if (!g_hash_table_contains(session->lines, tip))
+        g_hash_table_insert(session->lines, tip, ph_line_new(session->graph, tip));
+    return g_hash_table_lookup(session->lines, tip);
+}
+
+void ph_session_note(PhSession *session, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *note = ph_arena_take(session->arena, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+    if (!ph_names_contain(session->notes, note))
+        g_ptr_array_add(session->notes, note);
+}

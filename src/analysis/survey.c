@@ -1,0 +1,80 @@
+/* Loading a range of history, and finding what changed in it. */
+#include "draft.h"
+
+void ph_survey_clear(PhSurvey *survey)
+{
+    g_clear_pointer(&survey->datasets, g_ptr_array_unref);
+    g_clear_pointer(&survey->found, g_array_unref);
+}
+
+size_t ph_survey_start(const PhSurvey *survey, const PhDataset *dataset)
+{
+    if (dataset->length == 0)
+        return 0;
+    const size_t oldest =
+        GPOINTER_TO_SIZE(g_hash_table_lookup(survey->to.line->places, dataset->nodes[0])) - 1;
+    return oldest < survey->fork ? 0 : oldest - survey->fork + 1;
+}
+
+static bool anchor_ends(PhSession *session, const PhRange *range, PhSurvey *survey, GError **error)
+{
+    survey->fork = SIZE_MAX;
+    const bool anchored = *range->from ? ph_range_anchor(session, range, &survey->from, &survey->to,
+                                                         &survey->fork, error)
+                                       : ph_anchor_named(session, range->to, &survey->to, error);
+    return anchored && ph_anchor_require(session, &survey->to, error);
+}
+
+static GPtrArray *machines_in_range(PhSession *session, PhSurvey *survey, GError **error)
+{
+    g_autoptr(GPtrArray) nodes = g_ptr_array_new();
+    g_ptr_array_add(nodes, survey->to.node);
+    g_ptr_array_add(nodes, survey->from.node);
+    for (size_t place = survey->to.place; place < survey->fork; place++) {
+        PhNode *node = NULL;
+        if (!ph_line_find_measured(survey->to.line, session->request->machine, &place, &node,
+                                   error))
+            return NULL;
+        if (!node || place >= survey->fork)
+            break;
+        g_ptr_array_add(nodes, node);
+        survey->commit_count++;
+    }
+    return ph_machines_at(session, (PhNode *const *)nodes->pdata, nodes->len, error);
+}
+
+static void find_in_dataset(PhSession *session, const PhDataset *dataset, PhSurvey *survey)
+{
+    const size_t start = ph_survey_start(survey, dataset);
+    g_autoptr(GArray) found = ph_found_new();
+    for (guint i = 0; i < dataset->tracks->len; i++)
+        ph_find_in_track(session, dataset, dataset->tracks->pdata[i], found);
+    for (guint i = 0; i < found->len; i++)
+        if (g_array_index(found, PhFound, i).position >= start)
+            g_array_append_val(survey->found, g_array_index(found, PhFound, i));
+}
+
+bool ph_survey(PhSession *session, const PhRange *range, const char *benchmark, PhLoad load,
+               PhSurvey *survey, GError **error)
+{
+    *survey = (PhSurvey){.datasets = g_ptr_array_new(), .found = ph_found_new()};
+    if (!anchor_ends(session, range, survey, error))
+        return false;
+    g_autoptr(GPtrArray) machines = machines_in_range(session, survey, error);
+    if (!machines)
+        return false;
+    for (guint i = 0; i < machines->len; i++) {
+        const PhStretch stretch = {machines->pdata[i], benchmark,    survey->to.line,
+                                   survey->to.place,   survey->fork, load};
+        PhDataset *dataset = ph_dataset_load(session, &stretch, error);
+        if (!dataset)
+            return false;
+        g_ptr_array_add(survey->datasets, dataset);
+    }
+    /* The search is the long part, and writers need not wait for it. */
+    if (!ph_store_end(session->request->store, error))
+        return false;
+    for (guint i = 0; i < survey->datasets->len; i++)
+        find_in_dataset(session, survey->datasets->pdata[i], survey);
+    return ph_store_begin_read(session->request->store, error);
+}

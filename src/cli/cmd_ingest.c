@@ -1,0 +1,154 @@
+#include "command.h"
+
+#include "console.h"
+#include "files.h"
+#include "host.h"
+#include "output.h"
+#include "preview.h"
+
+#include "perfhist/ingest.h"
+#include "perfhist/text.h"
+
+#include <unistd.h>
+
+typedef struct {
+    PhContext *context;
+    PhIngestDefaults defaults;
+    PhIngest *ingest;      /* begun at the first run, so that a slow pipe keeps no one waiting */
+    const char *new_input; /* whose first run is yet to come */
+    GError *store_error;   /* which is no fault of the file's line */
+} Job;
+
+static void job_clear(Job *job)
+{
+    g_clear_pointer(&job->ingest, ph_ingest_free);
+    g_clear_error(&job->store_error);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Job, job_clear)
+
+static bool begin(Job *job, GError **error)
+{
+    ph_progress_start("ingesting");
+    if (ph_context_open(job->context, PH_OPEN_CREATE, error))
+        job->ingest = ph_ingest_begin(&job->context->request, &job->defaults, error);
+    return job->ingest != NULL;
+}
+
+static bool store_run(const PhRun *run, void *data, GError **error)
+{
+    Job *job = data;
+    g_autoptr(GError) failure = NULL;
+    if (job->ingest || begin(job, &failure)) {
+        if (job->new_input)
+            ph_ingest_start_input(job->ingest, g_steal_pointer(&job->new_input));
+        if (ph_ingest_add(job->ingest, run, &failure))
+            return true;
+    }
+    if (!run->commit || g_error_matches(failure, PH_ERROR, PH_ERROR_STORE))
+        job->store_error = g_error_copy(failure);
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return false;
+}
+
+/* `preview` is NULL unless this is a dry run. */
+static bool read_file(Job *job, PhPreview *preview, const char *path, GError **error)
+{
+    g_autoptr(PhInput) input = ph_file_open(path, error);
+    const PhFormat *format = input ? ph_file_format(job->context, input, error) : NULL;
+    if (!format)
+        return false;
+    if (preview) {
+        ph_preview_start_input(preview, ph_input_name(input), format->name);
+        return ph_file_read(job->context, path, input, format, ph_preview_add, preview, error);
+    }
+    job->new_input = ph_input_name(input);
+    if (ph_file_read(job->context, path, input, format, store_run, job, error))
+        return true;
+    if (job->store_error) {
+        g_clear_error(error);
+        g_propagate_error(error, g_steal_pointer(&job->store_error));
+    }
+    return false;
+}
+
+static bool describe(const PhContext *context, const PhIngested *done, GError **error)
+{
+    const PhWritten *written = &done->written;
+    g_autofree char *id = done->commit ? ph_text_short_commit(done->commit) : NULL;
+    g_autofree char *where =
+        ph_text_printable(id ? id : ph_text_count(done->commits, "commit").text);
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (written->runs > 0)
+        g_string_printf(text, "Stored %s (%s) of %s at %s",
+                        ph_text_count(written->runs, "run").text,
+                        ph_text_count(written->values, "value").text,
+                        ph_text_count(done->benchmarks, "benchmark").text, where);
+    else
+        g_string_printf(text, "Nothing new at %s", where);
+    if (written->known_runs > 0)
+        g_string_append_printf(text, "; %s stored already",
+                               ph_text_count(written->known_runs, "run").text);
+    return ph_output_text(context, g_string_append(text, ".\n"), error);
+}
+
+static bool show(const PhContext *context, const PhIngested *done, GError **error)
+{
+    if (ph_output_is_text(context))
+        return describe(context, done, error);
+    static const PhColumn columns[] = {
+        {"commit", PH_CELL_COMMIT}, {"commits", PH_CELL_COUNT}, {"benchmarks", PH_CELL_COUNT},
+        {"runs", PH_CELL_COUNT},    {"values", PH_CELL_COUNT},  {"known_runs", PH_CELL_COUNT},
+    };
+    const size_t counts[] = {done->commits, done->benchmarks, done->written.runs,
+                             done->written.values, done->written.known_runs};
+    PhCell cells[G_N_ELEMENTS(columns)] = {{done->commit}};
+    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
+        cells[i + 1].number = ph_number_whole((int64_t)counts[i]);
+    const PhListing listing = {"ingested", columns, G_N_ELEMENTS(columns), cells, 1};
+    return ph_output_listings(context, &listing, 1, error);
+}
+
+static bool run(PhContext *context, GError **error)
+{
+    const PhOptions *options = &context->options;
+    const char *cpu = context->request.cpu ? context->request.cpu : ph_host_cpu(context->arena);
+    g_auto(Job) job = {context, {options->commit, PH_NO_DATE, cpu, ph_ci_job(context->arena)}};
+    if (options->date && !ph_date_parse(options->date, &job.defaults.date, error))
+        return false;
+    if (!*options->operands && isatty(STDIN_FILENO))
+        return ph_fail(error, PH_ERROR_USAGE, "name a file to ingest, or - for standard input");
+    static const char *const standard_input[] = {"-", NULL};
+    g_autoptr(PhPreview) preview = options->dry_run ? ph_preview_new(context->arena) : NULL;
+    for (const char *const *path = *options->operands ? (const char *const *)options->operands
+                                                      : standard_input;
+         *path; path++)
+        if (!read_file(&job, preview, *path, error))
+            return false;
+    if (preview) {
+        const PhListing listing = ph_preview_listing(preview);
+        return ph_output_listings(context, &listing, 1, error);
+    }
+    PhIngested done;
+    return ph_ingest_finish(job.ingest, &done, error) && show(context, &done, error);
+}
+
+const PhCommand ph_command_ingest = {
+    .name = "ingest",
+    .operands = "[FILE...]",
+    .summary = "store benchmark results",
+    .description =
+        "Stores the runs in result files, whose format is told by their content. With no file, or "
+        "-, it reads standard input. All the files are stored or none is, and a run that is stored "
+        "already is not stored again.",
+    .examples = PH_EXAMPLES("perf stat -o parse.txt ./bench && perfhist ingest parse.txt",
+                            "stores the benchmark 'parse' at HEAD",
+                            "perfhist ingest --commit build-512 --date 2024-01-31 results.json",
+                            "stores results under a plain label"),
+    .options =
+        PH_OPTIONS(PH_OPTION_COMMIT_NAME, PH_OPTION_BENCHMARK_NAME, PH_OPTION_MACHINE_NAME,
+                   PH_OPTION_BRANCH_NAME, PH_OPTION_DATE, PH_OPTION_CPU, PH_OPTION_INPUT_FORMAT,
+                   PH_OPTION_DRY_RUN, PH_OPTION_NO_CREATE, PH_OPTION_DB, PH_OUTPUT_OPTIONS),
+    .most_operands = PH_ANY_NUMBER,
+    .shows = PH_SHOWS_LISTINGS,
+    .run = run,
+};

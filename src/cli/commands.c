@@ -1,0 +1,109 @@
+/* The table of commands, and the way from a command line to an exit status. */
+#include "command.h"
+
+#include "console.h"
+#include "output.h"
+
+#include "perfhist/text.h"
+
+#define COMMANDS(X)                                                                                \
+    X(ingest)                                                                                      \
+    X(report)                                                                                      \
+    X(compare)                                                                                     \
+    X(history)                                                                                     \
+    X(list)                                                                                        \
+    X(analyze)                                                                                     \
+    X(events)                                                                                      \
+    X(accept)                                                                                      \
+    X(exclude)                                                                                     \
+    X(rename)                                                                                      \
+    X(remove)                                                                                      \
+    X(export)                                                                                      \
+    X(merge)                                                                                       \
+    X(sync)
+
+#define DECLARE(name) extern const PhCommand ph_command_##name __attribute__((weak));
+COMMANDS(DECLARE)
+
+const PhCommand *const *ph_commands(void)
+{
+#define ROW(name) &ph_command_##name,
+    static const PhCommand *const listed[] = {COMMANDS(ROW)};
+    static const PhCommand *linked[G_N_ELEMENTS(listed) + 1];
+    for (size_t i = 0, count = 0; i < G_N_ELEMENTS(listed); i++)
+        if (listed[i])
+            linked[count++] = listed[i];
+    return linked;
+}
+
+static const PhCommand *find_command(const char *name, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (const PhCommand *const *command = ph_commands(); *command; command++) {
+        if (g_str_equal((*command)->name, name))
+            return *command;
+        g_ptr_array_add(names, (void *)(*command)->name);
+    }
+    g_autofree char *suggestion = ph_text_suggestion(name, names);
+    if (*name == '-')
+        g_set_error(error, PH_ERROR, PH_ERROR_USAGE, "the command comes first, then '%s'", name);
+    else
+        g_set_error(error, PH_ERROR, PH_ERROR_USAGE, "no command '%s'%s", name,
+                    *suggestion ? suggestion : "; see perfhist --help");
+    return NULL;
+}
+
+/* `command` is NULL for the overview. */
+static bool show_help(const PhCommand *command, GError **error)
+{
+    g_autoptr(GString) help = g_string_new(NULL);
+    if (command)
+        ph_print_help(help, command);
+    else
+        ph_print_overview(help);
+    return ph_print(error, "%s", help->str);
+}
+
+static bool run_command(PhContext *context, char **argv, GError **error)
+{
+    const PhCommand *command = find_command(argv[0], error);
+    if (!command || !ph_options_parse(command->options, argv, &context->options, error))
+        return false;
+    if (context->options.help)
+        return show_help(command, error);
+    const unsigned count = g_strv_length(context->options.operands);
+    if (count < command->least_operands || count > command->most_operands)
+        return ph_fail(error, PH_ERROR_USAGE, "too %s arguments; usage: perfhist %s %s",
+                       count < command->least_operands ? "few" : "many", command->name,
+                       command->operands);
+    return ph_context_prepare(context, command, error) && command->run(context, error);
+}
+
+static bool dispatch(PhContext *context, char **argv, GError **error)
+{
+    static const char *const help_words[] = {"help", "--help", "-h", NULL};
+    if (g_str_equal(argv[0], "--version"))
+        return ph_print(error, "perfhist %s (database format %d, SQLite %s)\n", PH_VERSION,
+                        ph_store_format_version(), ph_store_sqlite_version());
+    if (!g_strv_contains(help_words, argv[0]))
+        return run_command(context, argv, error);
+    const PhCommand *command = argv[1] ? find_command(argv[1], error) : NULL;
+    return (command || !argv[1]) && show_help(command, error);
+}
+
+int ph_main(char **argv)
+{
+    if (!argv[0] || !argv[1]) {
+        g_autoptr(GString) overview = g_string_new(NULL);
+        ph_print_overview(overview);
+        fputs(overview->str, stderr);
+        return PH_EXIT_ERROR;
+    }
+    g_auto(PhContext) context = {.arena = ph_arena_new()};
+    g_autoptr(GError) error = NULL;
+    const bool ok = dispatch(&context, argv + 1, &error) && ph_flush(&error);
+    ph_progress_stop();
+    if (!ok)
+        ph_console_say("%s", error->message);
+    return ok ? context.status : PH_EXIT_ERROR;
+}

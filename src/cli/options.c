@@ -1,0 +1,153 @@
+#include "options.h"
+
+#include "perfhist/error.h"
+#include "perfhist/run.h"
+#include "perfhist/text.h"
+
+#define FLAG(field) offsetof(PhOptions, field), PH_TAKES_NOTHING
+#define TEXT(field) offsetof(PhOptions, field), PH_TAKES_TEXT
+#define TEXTS(field) offsetof(PhOptions, field), PH_TAKES_TEXTS
+#define PATH(field) offsetof(PhOptions, field), PH_TAKES_PATH
+
+static const PhOption table[PH_OPTION_COUNT] = {
+    [PH_OPTION_ALL] = {"all", NULL, "list what is otherwise only counted", FLAG(all)},
+    [PH_OPTION_ALLOW_ANCESTOR] = {"allow-ancestor", NULL,
+                                  "let --check judge the nearest measured ancestor",
+                                  FLAG(allow_ancestor)},
+    [PH_OPTION_ALLOW_MISSING] = {"allow-missing", NULL,
+                                 "let --check pass though a benchmark has gone",
+                                 FLAG(allow_missing)},
+    [PH_OPTION_BENCHMARK_GLOB] = {"benchmark", "GLOB", "only these benchmarks; may be repeated",
+                                  TEXTS(benchmarks), 'b'},
+    [PH_OPTION_BENCHMARK_NAME] = {"benchmark", "NAME",
+                                  "for inputs that name none (default: the file's stem)",
+                                  TEXT(benchmark), 'b'},
+    [PH_OPTION_BRANCH_FOLLOWED] = {"branch", "NAME",
+                                   "follow this branch (default: HEAD, else the main one)",
+                                   TEXT(branch)},
+    [PH_OPTION_BRANCH_NAME] = {"branch", "NAME", "the branch (default: the current one, else main)",
+                               TEXT(branch)},
+    [PH_OPTION_CHECK] = {"check", NULL, "exit 1 on a regression, 2 if it cannot be judged",
+                         FLAG(check)},
+    [PH_OPTION_COLOR] = {"color", "WHEN", "colour the output", TEXT(color)},
+    [PH_OPTION_COMMIT_NAME] = {"commit", "REV", "the revision or label measured (default: HEAD)",
+                               TEXT(commit)},
+    [PH_OPTION_COMMIT_SELECTED] = {"commit", "REV", "only this commit", TEXT(commit)},
+    [PH_OPTION_CPU] = {"cpu", "MODEL", "the CPU, for inputs that name none", TEXT(cpu)},
+    [PH_OPTION_DATE] = {"date", "DATE", "when the runs were made; it orders labels", TEXT(date)},
+    [PH_OPTION_DB] = {"db", "FILE", "the database (default: $PERFHIST_DB, else perfhist.db)",
+                      PATH(db)},
+    [PH_OPTION_DRY_RUN] = {"dry-run", NULL, "show what would be done, and change nothing",
+                           FLAG(dry_run), 'n'},
+    [PH_OPTION_FORMAT] = {"format", "FORMAT", "of the output", TEXT(format), 'f'},
+    [PH_OPTION_HELP] = {"help", NULL, "show this help", FLAG(help), 'h'},
+    [PH_OPTION_INPUT_FORMAT] = {"input-format", "FORMAT", "of the input (default: by content)",
+                                TEXT(input_format)},
+    [PH_OPTION_MACHINE_NAME] = {"machine", "NAME",
+                                "the hardware and build measured (default: default)", TEXT(machine),
+                                'm'},
+    [PH_OPTION_MACHINE_SELECTED] = {"machine", "NAME", "only this machine", TEXT(machine), 'm'},
+    [PH_OPTION_METRIC] = {"metric", "GLOB", "metrics or figures, such as ipc; may be repeated",
+                          TEXTS(metrics)},
+    [PH_OPTION_MIN_CHANGE] = {"min-change", "PERCENT",
+                              "the smallest change worth reporting (default: 1)", TEXT(min_change)},
+    [PH_OPTION_NO_CREATE] = {"no-create", NULL, "fail if the database does not exist",
+                             FLAG(no_create)},
+    [PH_OPTION_NOTE] = {"note", "TEXT", "why it is accepted, which reports show", TEXT(note)},
+    [PH_OPTION_OLDER_THAN] = {"older-than", "AGE",
+                              "only commits before a date, or an age: 90d, 12w, 2y",
+                              TEXT(older_than)},
+    [PH_OPTION_OUTPUT] = {"output", "FILE", "write to this file; its extension sets the format",
+                          PATH(output), 'o'},
+    [PH_OPTION_REASON] = {"reason", "TEXT", "why it is left out", TEXT(reason)},
+    [PH_OPTION_UNDO] = {"undo", NULL, "take the decision back", FLAG(undo)},
+    [PH_OPTION_YES] = {"yes", NULL, "do not ask for confirmation", FLAG(yes), 'y'},
+};
+
+const PhOption *ph_option(PhOptionId id)
+{
+    return &table[id];
+}
+
+/* Text is parsed as file names, which GLib takes as they are, whatever the locale. */
+static void add_entry(GArray *entries, const PhOption *option, PhOptions *options)
+{
+    static const GOptionArg arguments[] = {
+        [PH_TAKES_NOTHING] = G_OPTION_ARG_NONE,
+        [PH_TAKES_TEXT] = G_OPTION_ARG_FILENAME,
+        [PH_TAKES_TEXTS] = G_OPTION_ARG_FILENAME_ARRAY,
+        [PH_TAKES_PATH] = G_OPTION_ARG_FILENAME,
+    };
+    const GOptionEntry entry = {option->name, option->letter, 0, arguments[option->takes],
+                                G_STRUCT_MEMBER_P(options, option->offset)};
+    g_array_append_val(entries, entry);
+}
+
+/* An empty argument is most often a variable that was not set. */
+static bool check_text(const PhOption *option, const char *text, GError **error)
+{
+    if (text && !*text)
+        return ph_fail(error, PH_ERROR_USAGE, "--%s is empty", option->name);
+    return option->takes == PH_TAKES_PATH || ph_name_check(option->name, text, error);
+}
+
+static bool check_argument(const PhOption *option, const PhOptions *options, GError **error)
+{
+    if (option->takes == PH_TAKES_NOTHING)
+        return true;
+    if (option->takes != PH_TAKES_TEXTS)
+        return check_text(option, G_STRUCT_MEMBER(char *, options, option->offset), error);
+    for (char **text = G_STRUCT_MEMBER(GStrv, options, option->offset); text && *text; text++)
+        if (!check_text(option, *text, error))
+            return false;
+    return true;
+}
+
+static bool refuse(const PhOptionId *accepted, const GError *failure, GError **error)
+{
+    const char *unknown = strstr(failure->message, " --");
+    g_autofree char *name = NULL;
+    if (unknown && g_error_matches(failure, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION))
+        name = g_strndup(unknown + 1, strcspn(unknown + 1, "="));
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (; *accepted; accepted++)
+        g_ptr_array_add(names, g_strconcat("--", table[*accepted].name, NULL));
+    g_autofree char *suggestion = ph_text_suggestion(name ? name : "", names);
+    return ph_fail(error, PH_ERROR_USAGE, "%c%s%s", g_ascii_tolower(*failure->message),
+                   failure->message + 1, *suggestion ? suggestion : "; see --help");
+}
+
+bool ph_options_parse(const PhOptionId *accepted, char **argv, PhOptions *options, GError **error)
+{
+    g_autoptr(GArray) entries = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
+    for (const PhOptionId *id = accepted; *id; id++)
+        add_entry(entries, &table[*id], options);
+    add_entry(entries, &table[PH_OPTION_HELP], options);
+    add_entry(entries, &(PhOption){G_OPTION_REMAINING, NULL, NULL, TEXTS(operands)}, options);
+
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_option_context_set_help_enabled(context, FALSE);
+    g_option_context_add_main_entries(context, &g_array_index(entries, GOptionEntry, 0), NULL);
+    g_auto(GStrv) arguments = g_strdupv(argv);
+    g_autoptr(GError) failure = NULL;
+    if (!g_option_context_parse_strv(context, &arguments, &failure))
+        return refuse(accepted, failure, error);
+    if (!options->operands)
+        options->operands = g_new0(char *, 1);
+    for (; *accepted; accepted++)
+        if (!check_argument(&table[*accepted], options, error))
+            return false;
+    return true;
+}
+
+void ph_options_clear(PhOptions *options)
+{
+    for (PhOptionId id = PH_OPTION_END + 1; id < PH_OPTION_COUNT; id++) {
+        void **field = G_STRUCT_MEMBER_P(options, table[id].offset);
+        if (table[id].takes == PH_TAKES_TEXTS)
+            g_strfreev(g_steal_pointer(field));
+        else if (table[id].takes != PH_TAKES_NOTHING)
+            g_free(g_steal_pointer(field));
+    }
+    g_strfreev(options->operands);
+}

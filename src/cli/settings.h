@@ -1,0 +1,22 @@
+/* The optional .perfhist.ini. docs/settings.md describes it. */
+#pragma once
+
+#include "perfhist/arena.h"
+#include "perfhist/readers.h"
+#include "perfhist/rules.h"
+
+#define PH_SETTINGS_FILE ".perfhist.ini"
+
+/* Text is NULL unless set, and belongs to the arena. */
+typedef struct {
+    const char *db, *main_branch, *cpu, *commit_url;
+    double min_change_pct;
+    const PhRule *rules;
+    size_t rule_count;
+} PhSettings;
+
+PhSettings ph_settings_default(void);
+bool ph_settings_read(PhInput *input, PhArena *arena, PhSettings *settings, GError **error);
+
+/* "2", "0.5" or "2%". */
+bool ph_parse_percent(const char *text, double *percent, GError **error);
