@@ -279,7 +279,7 @@ static void export_head(GString *out)
 }
 
 /* Formatting a date costs more than all the rest of a row, and a batch's runs share theirs. */
-static void put_repeated_date(GString *out, int64_t date)
+static void put_run_date(GString *out, int64_t date)
 {
     static int64_t last = PH_NO_DATE;
     static PhDateText text;
@@ -289,22 +289,52 @@ static void put_repeated_date(GString *out, int64_t date)
     put_word(out, text.text);
 }
 
+/* Cells that every row of a run has, as they lie in the output for its first row. */
+typedef struct {
+    size_t start, length;
+} Repeated;
+
+/* g_string_insert_len() allows for text from the string itself. */
+static void put_repeated(GString *out, Repeated *cells, void (*put)(GString *, const PhRun *),
+                         const PhRun *run)
+{
+    if (cells->length > 0) {
+        g_string_insert_len(out, -1, out->str + cells->start, (gssize)cells->length);
+        return;
+    }
+    cells->start = out->len;
+    put(out, run);
+    cells->length = out->len - cells->start;
+}
+
+static void put_run_names(GString *out, const PhRun *run)
+{
+    put_text(out, run->commit);
+    put_run_date(out, run->date);
+    put_text(out, run->branch);
+    put_text(out, run->machine);
+    put_text(out, run->benchmark);
+    put_text(out, run->id);
+}
+
+static void put_run_origin(GString *out, const PhRun *run)
+{
+    put_text(out, run->batch);
+    put_text(out, run->subject);
+    put_text(out, run->cpu);
+}
+
 static void export_run(GString *out, const PhRun *run, G_GNUC_UNUSED size_t index)
 {
+    Repeated names = {0};
+    Repeated origin = {0};
     for (guint i = 0; i < run->values->len; i++) {
         const PhValue *value = &g_array_index(run->values, PhValue, i);
-        put_text(out, run->commit);
-        put_repeated_date(out, run->date);
-        put_text(out, run->branch);
-        put_text(out, run->machine);
-        put_text(out, run->benchmark);
-        put_text(out, run->id);
+        put_repeated(out, &names, put_run_names, run);
         put_text(out, value->metric);
         put_number(out, value->number);
         put_text(out, value->unit);
-        put_text(out, run->batch);
-        put_text(out, run->subject);
-        put_text(out, run->cpu);
+        put_repeated(out, &origin, put_run_origin, run);
         put_word(out, ph_direction_name(value->direction));
         put_text(out, value->setup);
         put_unless(out, value->running, 1);
