@@ -152,10 +152,10 @@ static bool recognise(const char *head)
         first += strspn(first, BLANKS "\r\n");
     }
     const GRegexCompileFlags flags = G_REGEX_CASELESS | G_REGEX_MULTILINE | G_REGEX_RAW;
-    return g_regex_match_simple("run" WORD "(" GAP LETTER "+=|" END ")|(report|compare" WORD
-                                ")" WORD END,
-                                first, flags, G_REGEX_MATCH_ANCHORED) ||
-           g_regex_match_simple("^[ \t]*+run" WORD GAP "(cycles|instructions)=", first, flags, 0);
+    const char *command = "run" WORD GAP LETTER "+=|(run|report|compare(" WORD ")?)(" WORD ")?" END;
+    const char *telltale = "^[ \t]*+run" WORD GAP "(cycles|instructions)\\b";
+    return g_regex_match_simple(command, first, flags, G_REGEX_MATCH_ANCHORED) ||
+           g_regex_match_simple(telltale, first, flags, 0);
 }
 
 static bool read_line(char *line, void *runs, GError **error)
