@@ -62,4 +62,5 @@ lint: $(EMBEDDED)
 clean:
 	rm -rf $(BUILD)
 
+include $(wildcard tests/*/*.mk)
 -include $(patsubst %.c,$(BUILD)/%.d,$(call sources,src tests,*.c))
