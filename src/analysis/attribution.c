@@ -201,21 +201,20 @@ static void list_functions(PhArena *arena, const Side *before, const Side *after
 typedef struct {
     const GPtrArray *before, *after;
     const char *metric;
+    double worsening; /* positive if it got worse, negative if better; else 0 or NaN */
 } Question;
 
-static double mean_value(const GPtrArray *runs, const char *metric, PhDirection *direction)
+static double worsening_of(const PhEvidence *evidence, const char *metric)
 {
-    double sum = 0;
-    size_t count = 0;
-    for (guint i = 0; i < runs->len; i++) {
-        const PhValue *value = ph_run_find(runs->pdata[i], metric);
-        if (value) {
-            *direction = ph_metric_traits(metric, value->unit, value->direction).direction;
-            sum += ph_number_to_double(value->number);
-            count++;
-        }
+    for (size_t i = 0; i < evidence->counter_count; i++) {
+        const PhCounterChange *counter = &evidence->counters[i];
+        if (!g_str_equal(counter->metric, metric))
+            continue;
+        const PhTraits traits = ph_metric_traits(metric, counter->unit, PH_DIRECTION_UNKNOWN);
+        const double rise = counter->after - counter->before;
+        return traits.direction == PH_DIRECTION_HIGHER ? -rise : rise;
     }
-    return count ? sum / count : NAN;
+    return 0;
 }
 
 /* Whether a profile's total went along with the metric, as it must to explain it. */
@@ -223,11 +222,7 @@ static bool follows(const Question *question, const char *profiled, double befor
 {
     if (g_str_equal(profiled, question->metric))
         return after != before;
-    PhDirection direction = PH_DIRECTION_UNKNOWN;
-    const double old = mean_value(question->before, question->metric, &direction);
-    const double new = mean_value(question->after, question->metric, &direction);
-    const double worsening = direction == PH_DIRECTION_HIGHER ? old - new : new - old;
-    const bool is_opposed = worsening * (after - before) < 0;
+    const bool is_opposed = question->worsening * (after - before) < 0;
     return !is_opposed && fabs(after - before) > LEAST_STAND_IN_CHANGE * before;
 }
 
@@ -292,7 +287,7 @@ void ph_attribute(PhArena *arena, const GPtrArray *before, const GPtrArray *afte
     PhAttribution found[G_N_ELEMENTS(metrics)];
     size_t count = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(metrics) && metrics[i]; i++) {
-        const Question question = {before, after, metrics[i]};
+        const Question question = {before, after, metrics[i], worsening_of(evidence, metrics[i])};
         if (answer(arena, &question, &found[count]))
             count += count == 0 || !g_str_equal(found[0].metric, found[count].metric);
     }

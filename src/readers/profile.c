@@ -4,8 +4,8 @@
 #include "trim.h"
 
 /* At about 20 bytes each in the store, and with their names, these fit in 20 KB. */
-#define MOST_COSTS 600
-#define MOST_COSTS_OF_A_METRIC 360
+#define MOST_COSTS 500
+#define MOST_COSTS_OF_A_METRIC 300
 /* With more, none would have room to say anything. */
 #define MOST_METRICS 20
 #define NAME_BLOCK_BYTES 4096

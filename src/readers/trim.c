@@ -2,13 +2,14 @@
 
 #include "perfhist/source.h"
 
-/* Functions get this share of the budget at most; lines get what they leave. */
-#define FUNCTION_SHARE 0.6
+/* Shares of the budget. Functions get this one, and lines what they leave. */
+#define FUNCTION_SHARE 0.4
 /*
- * While the project's own functions fit in this share of the functions' budget, all are kept,
- * however cheap. Then one that a profile lacks is known to be new.
+ * While the project's own functions fit in this one, all are kept, however cheap, so that one that
+ * a profile lacks is known to be new. The system's still get some room.
  */
-#define OWN_SHARE 0.8
+#define OWN_SHARE 0.6
+#define SYSTEM_SHARE 0.1
 /* Below these shares of the total, system code is not worth a row. Nobody edits its lines. */
 #define LEAST_SYSTEM_FUNCTION 0.0001
 #define LEAST_SYSTEM_LINE 0.01
@@ -107,13 +108,14 @@ static size_t choose_parts(const Trimming *trimming, size_t budget)
     const size_t own = mark_own_parts(trimming->parts);
     const bool spares_own = own <= budget * OWN_SHARE;
     size_t kept = spares_own ? own : 0;
+    const double room = MAX(budget * FUNCTION_SHARE, kept + budget * SYSTEM_SHARE);
     for (guint i = 0; i < trimming->parts->len; i++) {
         Part *part = trimming->parts->pdata[i];
         const bool matters =
             part->is_own || part->cost.count >= trimming->total * LEAST_SYSTEM_FUNCTION;
         if (spares_own && part->is_own) {
             part->home = part;
-        } else if (kept < budget && matters) {
+        } else if (kept < room && matters) {
             part->home = part;
             kept++;
         }
@@ -168,7 +170,7 @@ void ph_trim_costs(const GPtrArray *costs, size_t budget, PhRun *run)
     const char *metric = ((const PhCost *)costs->pdata[0])->metric;
     Trimming trimming = {by_place, parts, {metric, "", PH_SYSTEM_FILES}};
     sum_parts(&trimming, costs);
-    const size_t kept = choose_parts(&trimming, (size_t)(budget * FUNCTION_SHARE));
+    const size_t kept = choose_parts(&trimming, budget);
     fold_parts(&trimming);
     keep_lines(&trimming, costs, budget - kept - 1, run);
     for (guint i = 0; i < parts->len; i++) {

@@ -186,10 +186,14 @@ static void an_annotation_adds_lines_and_no_cost(void **state)
 static void a_profile_that_went_the_other_way_explains_nothing(void **state)
 {
     Case *c = *state;
-    ph_run_set(add_run(c->before, {IR, "f", "", 0, 900}), PH_WALL_TIME, ph_number_whole(10), NULL);
-    ph_run_set(add_run(c->after, {IR, "f", "", 0, 100}), PH_WALL_TIME, ph_number_whole(20), NULL);
+    add_run(c->before, {IR, "f", "", 0, 900});
+    add_run(c->after, {IR, "f", "", 0, 100});
+    const PhCounterChange counters[] = {{PH_WALL_TIME, "ns", 10, 20},
+                                        {PH_THROUGHPUT, "ops/s", 10, 20}};
+    c->evidence = (PhEvidence){.counters = counters, .counter_count = G_N_ELEMENTS(counters)};
     attribute(c, PH_WALL_TIME, 0);
     attribute(c, PH_PEAK_MEMORY, 0);
+    attribute(c, PH_THROUGHPUT, 1);
 }
 
 static void other_caches_are_not_compared(void **state)

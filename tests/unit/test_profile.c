@@ -88,7 +88,7 @@ static void a_large_profile_is_trimmed_and_still_adds_up(G_GNUC_UNUSED void **st
         add_many(profile, metrics[i], "big.c", 2000);
     add(profile, "a", "f2000", "inlined.h", 1, 3);
     ph_profile_finish(profile, run);
-    assert_in_range(run->profile->len, 500, 600);
+    assert_in_range(run->profile->len, 400, 500);
     assert_int_equal(cost_of(run, "e", NULL, ANY_LINE), 10 * 2000 * 2001 / 2);
     assert_int_equal(cost_of(run, "a", "f2000", ANY_LINE), 20003);
     assert_int_equal(cost_of(run, "a", "f2000", 20001), 2000);
