@@ -2,114 +2,26 @@
 #include "cause.h"
 
 #include "advice.h"
-#include "diagnosis.h"
+#include "clauses.h"
 #include "perfhist/metrics.h"
-#include "perfhist/text.h"
 #include "perfhist/unit.h"
 
 #include <math.h>
 
-/* A factor with this share of the change, either way, is worth a clause of its own. */
-#define NOTABLE_SHARE 0.25
-/* A smaller change than this, and not a notable share of the whole, is called "the same". */
-#define SAME_WITHIN 0.01
-/* Evidence that is only suggestive, such as context switches, is quoted if it moved this much. */
-#define TELLING_RATIO 1.25
 /* A simulation explains a measured change if it shows at least this much of it. */
 #define SIMULATED_SHARE 0.5
 /* More CPUs busy than one thread can keep busy, allowing for the clocks' error. */
 #define PARALLEL_CPUS 1.1
 
-typedef struct {
-    const char *noun;
-    const char *fewer;
-} Noun;
-
-static const Noun stage_nouns[STAGE_COUNT] = {
+static const PhNoun stage_nouns[STAGE_COUNT] = {
     {"time", "less"}, {"CPU time", "less"}, {"cycles", "fewer"}, {"instructions", "fewer"}};
-static const Noun simulated_instructions = {"simulated instructions", "fewer"};
+static const PhNoun simulated_instructions = {"simulated instructions", "fewer"};
 
 typedef struct {
     PhArena *arena;
     GString *text;
     PhCause cause;
 } Account;
-
-static PhText decimal(const char *format, double number)
-{
-    PhText out;
-    g_ascii_formatd(out.text, sizeof out.text, format, number);
-    return out;
-}
-
-/* "4.2%" or "61%"; from twice as much, "2.4x". */
-static PhText size_of(double ratio)
-{
-    const double size = ratio >= 2 ? ratio : 100 * fabs(ratio - 1);
-    PhText out = decimal(size < 0.095  ? "%.1g"
-                         : size < 9.95 ? "%.1f"
-                         : size < 1e6  ? "%.0f"
-                                       : "%.3g",
-                         size);
-    g_strlcat(out.text, ratio >= 2 ? "x" : "%", sizeof out.text);
-    return out;
-}
-
-static void say_amount(GString *text, double ratio, Noun noun)
-{
-    const char *word = ratio >= 2 ? "the" : ratio > 1 ? "more" : noun.fewer;
-    g_string_append_printf(text, "%s %s %s", size_of(ratio).text, word, noun.noun);
-}
-
-/* " with the same instructions", " with 8.0% more instructions"; `whole` is the change explained.
- */
-static void say_with(GString *text, double ratio, double whole, Noun noun)
-{
-    g_string_append(text, " with ");
-    if (fabs(log(ratio)) < fmin(SAME_WITHIN, NOTABLE_SHARE * fabs(log(whole))))
-        g_string_append_printf(text, "the same %s", noun.noun);
-    else
-        say_amount(text, ratio, noun);
-}
-
-static void say_from_to(GString *text, const char *title, const char *before, const char *after)
-{
-    if (g_str_equal(before, after))
-        g_string_append_printf(text, "; %s still %s", title, after);
-    else
-        g_string_append_printf(text, "; %s %s to %s", title, before, after);
-}
-
-static void say_ratios(GString *text, const char *title, PhRatio before, PhRatio after)
-{
-    if (before.denominator && after.denominator)
-        say_from_to(text, title, ph_ratio_format(before).text, ph_ratio_format(after).text);
-}
-
-static void say_values(GString *text, const char *title, PhPair pair, const char *unit)
-{
-    say_from_to(text, title, ph_text_quantity(ph_number_to_double(pair.before), unit).text,
-                ph_text_quantity(ph_number_to_double(pair.after), unit).text);
-}
-
-/* Returns the larger side's quotient. */
-static double say_quotients(GString *text, const char *title, PhPair above, PhPair below)
-{
-    const double before = ph_number_to_double(above.before) / ph_number_to_double(below.before);
-    const double after = ph_number_to_double(above.after) / ph_number_to_double(below.after);
-    const char *format = fmax(before, after) < 1e6 ? "%.2f" : "%.3g";
-    say_from_to(text, title, decimal(format, before).text, decimal(format, after).text);
-    return fmax(before, after);
-}
-
-/* A count that often goes with the cause, if it moved clearly and the way the time did. */
-static void say_if_telling(GString *text, const char *title, PhPair count, bool slower)
-{
-    const double low = ph_number_to_double(slower ? count.before : count.after);
-    const double high = ph_number_to_double(slower ? count.after : count.before);
-    if (high > low * TELLING_RATIO)
-        say_values(text, title, count, PH_UNIT_COUNT);
-}
 
 static void say_mpki(Account *account, const PhPairing *pairing, const PhMiss *miss)
 {
@@ -118,8 +30,8 @@ static void say_mpki(Account *account, const PhPairing *pairing, const PhMiss *m
     g_autofree char *title = g_strconcat(miss->title, " MPKI", NULL);
     if (!misses.metric)
         return;
-    say_ratios(account->text, title, ph_metrics_mpki(misses.before, instructions.before),
-               ph_metrics_mpki(misses.after, instructions.after));
+    ph_clause_ratios(account->text, title, ph_metrics_mpki(misses.before, instructions.before),
+                     ph_metrics_mpki(misses.after, instructions.after));
     account->cause.counter = misses.metric;
 }
 
@@ -134,10 +46,10 @@ static void explain_simulated_cycles(Account *account, const PhPairing *pairing,
 {
     const PhSimulatedDiagnosis diagnosis = ph_diagnose_simulated(pairing, cycles);
     const PhPair instructions = ph_pair(pairing, PH_INSTRUCTIONS);
-    say_amount(account->text, ph_pair_ratio(cycles), (Noun){"simulated cycles", "fewer"});
+    ph_clause_amount(account->text, ph_pair_ratio(cycles), (PhNoun){"simulated cycles", "fewer"});
     if (!isnan(ph_pair_ratio(instructions)))
-        say_with(account->text, ph_pair_ratio(instructions), ph_pair_ratio(cycles),
-                 stage_nouns[STAGE_INSTRUCTIONS]);
+        ph_clause_with(account->text, ph_pair_ratio(instructions), ph_pair_ratio(cycles),
+                       stage_nouns[STAGE_INSTRUCTIONS]);
     if (diagnosis.miss)
         say_mpki(account, pairing, diagnosis.miss);
     else if (diagnosis.kind != PH_CAUSE_UNKNOWN)
@@ -151,21 +63,21 @@ static void say_headline(GString *text, const PhDiagnosis *diagnosis, const char
     const PhStage top = diagnosis->links[0].from;
     const double ratio = diagnosis->ratio[top];
     if (g_str_has_suffix(base, PH_THROUGHPUT))
-        say_amount(text, 1 / ratio, (Noun){"throughput", "less"});
+        ph_clause_amount(text, 1 / ratio, (PhNoun){"throughput", "less"});
     else if (top == STAGE_WALL)
-        g_string_append_printf(text, "%s %s", size_of(ratio <= 0.5 ? 1 / ratio : ratio).text,
+        g_string_append_printf(text, "%s %s", ph_clause_size(ratio <= 0.5 ? 1 / ratio : ratio).text,
                                ratio > 1 ? "slower" : "faster");
     else if (g_str_equal(diagnosis->pairing.prefix, PH_SIMULATED_PREFIX))
-        say_amount(text, ratio, simulated_instructions);
+        ph_clause_amount(text, ratio, simulated_instructions);
     else
-        say_amount(text, ratio, stage_nouns[top]);
+        ph_clause_amount(text, ratio, stage_nouns[top]);
 
     /* The stage just under the largest factor shows how little of the change lies deeper. */
     const PhLink *largest = diagnosis->largest;
     const PhStage under = largest->to < STAGE_COUNT ? largest->to : largest->from;
     if (under == top)
         return;
-    say_with(text, diagnosis->ratio[under], ratio, stage_nouns[under]);
+    ph_clause_with(text, diagnosis->ratio[under], ratio, stage_nouns[under]);
     if (diagnosis->work_differs)
         g_string_append(text, " for the same work");
 }
@@ -173,20 +85,20 @@ static void say_headline(GString *text, const PhDiagnosis *diagnosis, const char
 static void say_waiting(GString *text, const PhDiagnosis *diagnosis, const PhLink *link)
 {
     const bool more = link->factor.share * log(diagnosis->ratio[STAGE_WALL]) > 0;
-    const double cpus = say_quotients(text, "CPUs utilised", diagnosis->stage[STAGE_CPU],
-                                      diagnosis->stage[STAGE_WALL]);
+    const double cpus = ph_clause_quotients(text, "CPUs utilised", diagnosis->stage[STAGE_CPU],
+                                            diagnosis->stage[STAGE_WALL]);
     if (cpus > PARALLEL_CPUS)
         g_string_append(text, more ? ", so less ran in parallel" : ", so more ran in parallel");
     else
         g_string_append_printf(text, ", so %s waiting (I/O, locks, sleep or a busy machine)",
                                more ? "more" : "less");
-    say_if_telling(text, "context switches", ph_pair(&diagnosis->pairing, "context-switches"),
-                   more);
+    ph_clause_if_telling(text, "context switches", ph_pair(&diagnosis->pairing, "context-switches"),
+                         more);
 }
 
 static void say_clock(GString *text, const PhDiagnosis *diagnosis)
 {
-    say_quotients(text, "clock", diagnosis->stage[STAGE_CYCLES], diagnosis->stage[STAGE_CPU]);
+    ph_clause_quotients(text, "clock", diagnosis->stage[STAGE_CYCLES], diagnosis->stage[STAGE_CPU]);
     g_string_append(text, " GHz");
 }
 
@@ -194,15 +106,15 @@ static void say_ipc(GString *text, const PhDiagnosis *diagnosis)
 {
     const PhPair cycles = diagnosis->stage[STAGE_CYCLES];
     const PhPair instructions = diagnosis->stage[STAGE_INSTRUCTIONS];
-    say_ratios(text, "IPC", ph_metrics_ipc(instructions.before, cycles.before),
-               ph_metrics_ipc(instructions.after, cycles.after));
+    ph_clause_ratios(text, "IPC", ph_metrics_ipc(instructions.before, cycles.before),
+                     ph_metrics_ipc(instructions.after, cycles.after));
 }
 
 static void say_links(GString *text, const PhDiagnosis *diagnosis)
 {
     for (const PhLink *link = diagnosis->links; link < diagnosis->links + diagnosis->link_count;
          link++) {
-        const bool notable = fabs(link->factor.share) >= NOTABLE_SHARE;
+        const bool notable = fabs(link->factor.share) >= PH_NOTABLE_SHARE;
         if (link->to != link->from + 1)
             continue;
         if (link->from == STAGE_WALL && notable)
@@ -230,9 +142,9 @@ static void say_ruled_out(GString *text, const PhPairing *pairing)
 static void say_kernel(GString *text, const PhDiagnosis *diagnosis)
 {
     const PhPair system = ph_pair(&diagnosis->pairing, "system-time");
-    say_values(text, "mostly in the kernel: system time", system, PH_UNIT_TIME);
-    say_if_telling(text, "page faults", ph_pair(&diagnosis->pairing, "page-faults"),
-                   ph_pair_difference(system) > 0);
+    ph_clause_values(text, "mostly in the kernel: system time", system, PH_UNIT_TIME);
+    ph_clause_if_telling(text, "page faults", ph_pair(&diagnosis->pairing, "page-faults"),
+                         ph_pair_difference(system) > 0);
 }
 
 /* The top-down category in which a cause shows. */
@@ -242,8 +154,8 @@ static void say_category(GString *text, const PhDiagnosis *diagnosis)
                               : diagnosis->kind == PH_CAUSE_BRANCH_MISSES
                                   ? PH_FIGURE_BAD_SPECULATION
                                   : PH_FIGURE_BACKEND;
-    say_ratios(text, ph_figure_info(category)->title, diagnosis->before.ratio[category],
-               diagnosis->after.ratio[category]);
+    ph_clause_ratios(text, ph_figure_info(category)->title, diagnosis->before.ratio[category],
+                     diagnosis->after.ratio[category]);
 }
 
 /* A verdict that differs only because other counters were recorded is no news. */
@@ -272,31 +184,55 @@ static void add_simulated_evidence(Account *account, const PhDiagnosis *diagnosi
     if (cycles.metric) {
         explain_simulated_cycles(account, &simulated, cycles);
     } else {
-        say_amount(account->text, ratio, simulated_instructions);
+        ph_clause_amount(account->text, ratio, simulated_instructions);
         account->cause.kind = ratio > 1 ? PH_CAUSE_MORE_WORK : PH_CAUSE_LESS_WORK;
         account->cause.counter = cost.metric;
     }
     account->cause.advice = NULL;
 }
 
+static void adopt(Account *account, const PhDiagnosis *diagnosis)
+{
+    account->cause = (PhCause){
+        .kind = diagnosis->kind,
+        .caveat = ph_diagnosis_caveat(account->arena, diagnosis),
+        .advice = ph_diagnosis_advice(account->arena, diagnosis),
+        .counter = diagnosis->stage[diagnosis->largest->from].metric,
+    };
+}
+
+static void say_blame(Account *account, const PhDiagnosis *diagnosis)
+{
+    if (diagnosis->miss)
+        say_mpki(account, &diagnosis->pairing, diagnosis->miss);
+    else if (diagnosis->kind == PH_CAUSE_STALLS)
+        say_ruled_out(account->text, &diagnosis->pairing);
+    if (diagnosis->used_top_down)
+        say_category(account->text, diagnosis);
+}
+
+/* For IPC or CPI, where the settings flag them. */
+static void explain_cpi(Account *account, PhPairing pairing, PhFigure figure, double ratio)
+{
+    PhDiagnosis diagnosis;
+    if (!ph_diagnose_cpi(&diagnosis, pairing))
+        return;
+    adopt(account, &diagnosis);
+    ph_clause_amount(account->text, ratio,
+                     figure == PH_FIGURE_IPC ? (PhNoun){"instructions a cycle", "fewer"}
+                                             : (PhNoun){"cycles an instruction", "fewer"});
+    say_blame(account, &diagnosis);
+    say_verdict(account->text, &diagnosis.before, &diagnosis.after);
+}
+
 static void explain_time(Account *account, PhPairing pairing, const char *base, PhPair moved)
 {
     PhDiagnosis diagnosis;
     ph_diagnose(&diagnosis, pairing, base, moved);
-    account->cause = (PhCause){
-        .kind = diagnosis.kind,
-        .caveat = ph_diagnosis_caveat(account->arena, &diagnosis),
-        .advice = ph_diagnosis_advice(account->arena, &diagnosis),
-        .counter = diagnosis.stage[diagnosis.largest->from].metric,
-    };
+    adopt(account, &diagnosis);
     say_headline(account->text, &diagnosis, base);
     say_links(account->text, &diagnosis);
-    if (diagnosis.miss)
-        say_mpki(account, &pairing, diagnosis.miss);
-    else if (diagnosis.kind == PH_CAUSE_STALLS)
-        say_ruled_out(account->text, &pairing);
-    if (diagnosis.used_top_down)
-        say_category(account->text, &diagnosis);
+    say_blame(account, &diagnosis);
     if (diagnosis.in_kernel)
         say_kernel(account->text, &diagnosis);
     if (diagnosis.largest->from >= STAGE_CYCLES)
@@ -321,17 +257,17 @@ static void explain_memory(GString *text, const PhPairing *pairing)
     const double ratio = ph_pair_ratio(count);
     if (isnan(ratio) || isnan(ph_pair_ratio(bytes)))
         return;
-    if (fabs(log(ratio)) < SAME_WITHIN)
+    if (fabs(log(ratio)) < PH_SAME_WITHIN)
         g_string_append(text, "as many allocations");
     else
-        say_amount(text, ratio, (Noun){"allocations", "fewer"});
+        ph_clause_amount(text, ratio, (PhNoun){"allocations", "fewer"});
     const PhPair size = {
         .before =
             ph_number_real(ph_number_to_double(bytes.before) / ph_number_to_double(count.before)),
         .after =
             ph_number_real(ph_number_to_double(bytes.after) / ph_number_to_double(count.after)),
     };
-    say_values(text, "mean size", size, PH_UNIT_BYTES);
+    ph_clause_values(text, "mean size", size, PH_UNIT_BYTES);
 }
 
 /* With a side of zero there is no ratio to take apart. */
@@ -379,10 +315,13 @@ static void explain(Account *account, const PhRun *before, const PhRun *after, P
     const char *name = metric + strlen(pairing.prefix);
     g_autofree char *base = g_strndup(name, (size_t)(ph_metric_scope(name) - name));
     const PhTraits traits = ph_metric_traits(metric, PH_UNIT_COUNT, PH_DIRECTION_UNKNOWN);
-    if (traits.direction == PH_DIRECTION_UNKNOWN)
-        return;
+    PhFigure figure = PH_FIGURE_COUNT;
     if (isnan(ph_pair_ratio(moved)))
         explain_zero(account, base, moved);
+    else if (ph_figure_parse(metric, &figure) && figure <= PH_FIGURE_CPI)
+        explain_cpi(account, pairing, figure, ph_pair_ratio(moved));
+    else if (traits.direction == PH_DIRECTION_UNKNOWN)
+        return;
     else if (g_str_equal(traits.family, PH_FAMILY_MEMORY))
         explain_memory(account->text, &pairing);
     else if (g_str_equal(metric, PH_SIMULATED_PREFIX PH_CYCLES))

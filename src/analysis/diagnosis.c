@@ -232,6 +232,19 @@ void ph_diagnose(PhDiagnosis *diagnosis, PhPairing pairing, const char *base, Ph
         diagnosis->kind = PH_CAUSE_UNKNOWN;
 }
 
+bool ph_diagnose_cpi(PhDiagnosis *diagnosis, PhPairing pairing)
+{
+    *diagnosis = (PhDiagnosis){.pairing = pairing, .kind = PH_CAUSE_STALLS};
+    read_stages(diagnosis, PH_CYCLES, ph_pair(&pairing, PH_CYCLES));
+    if (!isnormal(log(diagnosis->ratio[STAGE_CYCLES] / diagnosis->ratio[STAGE_INSTRUCTIONS])))
+        return false;
+    diagnosis->links[0] = (PhLink){STAGE_CYCLES, STAGE_INSTRUCTIONS};
+    diagnosis->largest = &diagnosis->links[0];
+    read_figures(diagnosis);
+    blame_cpi(diagnosis);
+    return true;
+}
+
 static double add_term(PhSimulatedDiagnosis *diagnosis, const char *name, const char *title,
                        double share)
 {

@@ -67,6 +67,9 @@ typedef struct {
 /* `moved` is a time, a count of cycles or instructions, or else a rate; no side of it is zero. */
 void ph_diagnose(PhDiagnosis *diagnosis, PhPairing pairing, const char *base, PhPair moved);
 
+/* Only the blame for a change in CPI. False unless the cycles and instructions show one. */
+bool ph_diagnose_cpi(PhDiagnosis *diagnosis, PhPairing pairing);
+
 /* What a change of simulated cycles is made of: instructions and each kind of miss. */
 #define PH_SIMULATED_TERMS 4
 typedef struct {

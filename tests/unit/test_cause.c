@@ -150,6 +150,15 @@ static void top_down_outweighs_an_estimate_from_misses(void **state)
     assert_contains(speculation.explanation, "bad speculation 5.0% to 36.7%");
 }
 
+static void a_flagged_ipc_is_blamed_like_any_cpi(void **state)
+{
+    const PhCause cause =
+        explain(state, "ipc", "ipc=1.45 " USUAL,
+                "ipc=1.16 instructions=232e7 cache-misses=1416e4 branch-misses=24e6");
+    assert_cause(cause, "branch-misses", "20% fewer instructions a cycle; branch MPKI 1.7 to 10.3");
+    assert_null(explain(state, "ipc", "ipc=2 ", "ipc=1").explanation);
+}
+
 static void too_few_counters_claim_nothing(void **state)
 {
     const PhCause wall = explain(state, "wall-time", "wall-time=100 ", "wall-time=120");
@@ -288,6 +297,7 @@ int main(void)
         cmocka_unit_test(misses_count_without_their_accesses),
         cmocka_unit_test(a_wobble_in_many_overlapping_misses_is_not_blamed),
         cmocka_unit_test(top_down_outweighs_an_estimate_from_misses),
+        cmocka_unit_test(a_flagged_ipc_is_blamed_like_any_cpi),
         cmocka_unit_test(too_few_counters_claim_nothing),
         cmocka_unit_test(counters_of_different_scopes_are_not_compared),
         cmocka_unit_test(a_multiplexed_counter_is_weak_evidence),
