@@ -101,6 +101,7 @@ static void bencher_lines_may_have_spaces_other_units_and_interruptions(G_GNUC_U
                       "count words x0: wall-time=2956 ns\nuppercase/a long line of plain text x0: "
                       "wall-time=185 ns\nuppercase/words x0: wall-time=159 ns\n");
     assert_text_gives("test a ... warning\nbench: 7 cycles/iter (+/- 1)\n", "a x0: cycles=7\n");
+    assert_text_gives("test a ... bench: 7 MS/s (+/- 1)\n", "a x0: MS/s=7 MS/s\n");
 }
 
 static void criterion_gives_estimates_and_not_changes(G_GNUC_UNUSED void **state)
