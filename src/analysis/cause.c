@@ -212,15 +212,17 @@ static void say_blame(Account *account, const PhDiagnosis *diagnosis)
 }
 
 /* For IPC or CPI, where the settings flag them. */
-static void explain_cpi(Account *account, PhPairing pairing, PhFigure figure, double ratio)
+static void explain_cpi(Account *account, PhPairing pairing, PhFigure figure)
 {
     PhDiagnosis diagnosis;
     if (!ph_diagnose_cpi(&diagnosis, pairing))
         return;
     adopt(account, &diagnosis);
-    ph_clause_amount(account->text, ratio,
-                     figure == PH_FIGURE_IPC ? (PhNoun){"instructions a cycle", "fewer"}
-                                             : (PhNoun){"cycles an instruction", "fewer"});
+    const double cpi = diagnosis.ratio[STAGE_CYCLES] / diagnosis.ratio[STAGE_INSTRUCTIONS];
+    if (figure == PH_FIGURE_IPC)
+        ph_clause_amount(account->text, 1 / cpi, (PhNoun){"instructions a cycle", "fewer"});
+    else
+        ph_clause_amount(account->text, cpi, (PhNoun){"cycles an instruction", "fewer"});
     say_blame(account, &diagnosis);
     say_verdict(account->text, &diagnosis.before, &diagnosis.after);
 }
@@ -315,11 +317,8 @@ static void explain(Account *account, const PhRun *before, const PhRun *after, P
     const char *name = metric + strlen(pairing.prefix);
     g_autofree char *base = g_strndup(name, (size_t)(ph_metric_scope(name) - name));
     const PhTraits traits = ph_metric_traits(metric, PH_UNIT_COUNT, PH_DIRECTION_UNKNOWN);
-    PhFigure figure = PH_FIGURE_COUNT;
     if (isnan(ph_pair_ratio(moved)))
         explain_zero(account, base, moved);
-    else if (ph_figure_parse(metric, &figure) && figure <= PH_FIGURE_CPI)
-        explain_cpi(account, pairing, figure, ph_pair_ratio(moved));
     else if (traits.direction == PH_DIRECTION_UNKNOWN)
         return;
     else if (g_str_equal(traits.family, PH_FAMILY_MEMORY))
@@ -335,7 +334,11 @@ PhCause ph_explain(PhArena *arena, const PhRun *before, const PhRun *after, cons
     const PhPair moved = ph_pair(&(PhPairing){before, after, "", ""}, metric);
     g_autoptr(GString) text = g_string_new(NULL);
     Account account = {arena, text, {.counter = moved.metric}};
-    if (ph_pair_difference(moved) != 0 && ph_pair_ratio(moved) != 1)
+    PhFigure figure = PH_FIGURE_COUNT;
+    if (ph_figure_parse(metric, &figure) && figure <= PH_FIGURE_CPI)
+        explain_cpi(&account, (PhPairing){before, after, "", scope_for(before, after, metric)},
+                    figure);
+    else if (ph_pair_difference(moved) != 0 && ph_pair_ratio(moved) != 1)
         explain(&account, before, after, moved);
     account.cause.explanation = text->len ? ph_arena_copy(arena, text->str) : NULL;
     account.cause.counter = ph_arena_copy(arena, account.cause.counter);

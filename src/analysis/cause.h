@@ -6,7 +6,8 @@
 #include "perfhist/run.h"
 
 /*
- * `before` and `after` hold each metric's typical value on one side, and both hold `metric`, the
- * one that moved. It may be of any family; only a change of time has factors.
+ * `before` and `after` hold each metric's typical value on one side, and `metric` is the one that
+ * moved: a metric of any family, or a figure. Only a change of time has factors, and what cannot be
+ * explained has no explanation.
  */
 PhCause ph_explain(PhArena *arena, const PhRun *before, const PhRun *after, const char *metric);

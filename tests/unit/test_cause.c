@@ -153,10 +153,9 @@ static void top_down_outweighs_an_estimate_from_misses(void **state)
 static void a_flagged_ipc_is_blamed_like_any_cpi(void **state)
 {
     const PhCause cause =
-        explain(state, "ipc", "ipc=1.45 " USUAL,
-                "ipc=1.16 instructions=232e7 cache-misses=1416e4 branch-misses=24e6");
+        explain(state, "ipc", USUAL, "instructions=232e7 cache-misses=1416e4 branch-misses=24e6");
     assert_cause(cause, "branch-misses", "20% fewer instructions a cycle; branch MPKI 1.7 to 10.3");
-    assert_null(explain(state, "ipc", "ipc=2 ", "ipc=1").explanation);
+    assert_null(explain(state, "ipc", "cycles=2 ", "cycles=1").explanation);
 }
 
 static void too_few_counters_claim_nothing(void **state)
