@@ -1,84 +1,110 @@
-#include "perfhist/detect.h"
+/* Tells the model of a series as levels and changes, in the values' own unit. */
+#include "model.h"
 
-#include <math.h>
-
-#define MAD_TO_DEVIATION 1.4826
-#define STEP_SCORE 5.0
-#define CONFIRMING_POINTS 3
-#define ENOUGH_POINTS 10
-
-static int compare_doubles(const void *left, const void *right)
+static const PhLevel *level_at(const PhFit *fit, size_t index)
 {
-    const double a = *(const double *)left;
-    const double b = *(const double *)right;
-    return (a > b) - (a < b);
+    return &g_array_index(fit->levels, PhLevel, index);
 }
 
-double ph_median(const double *values, size_t count)
+static void add_step(PhFit *fit, const PhLevel *after, bool confirmed)
 {
-    g_autofree double *sorted = g_memdup2(values, count * sizeof *values);
-    qsort(sorted, count, sizeof *sorted, compare_doubles);
-    return sorted[(count - 1) / 2] / 2 + sorted[count / 2] / 2;
+    const PhLevel *before = after - 1;
+    /* Only the near end of a drift stands for the level beside a step. */
+    const size_t start =
+        before->first == before->last ? before->start : before->end - PH_ENOUGH_POINTS;
+    const size_t end = after->first == after->last ? after->end : after->start + PH_ENOUGH_POINTS;
+    const PhChange step = {
+        .kind = PH_CHANGE_STEP,
+        .previous = after->start - 1,
+        .index = after->start,
+        .start = start,
+        .end = end,
+        .before = before->last,
+        .after = after->first,
+        .noise = before->noise,
+        .confirmed = confirmed,
+    };
+    g_array_append_val(fit->changes, step);
 }
 
-static double noise_of(const double *values, size_t count)
+static void add_drift(PhFit *fit, const PhModel *model, size_t index)
 {
-    g_autofree double *moves = g_new0(double, count);
-    for (size_t i = 1; i < count; i++)
-        moves[i - 1] = fabs(values[i] - values[i - 1]);
-    return count > 2 ? ph_median(moves, count - 1) * MAD_TO_DEVIATION / G_SQRT2 : 0;
+    const PhPiece *piece = ph_piece(model, index);
+    const PhLevel *level = level_at(fit, index);
+    const bool flat_before = piece->joined && piece[-1].rise == 0;
+    const bool flat_after = piece < ph_last_piece(model) && piece[1].joined && piece[1].rise == 0;
+    const PhChange drift = {
+        .kind = PH_CHANGE_DRIFT,
+        .previous = piece->start,
+        .index = piece->end - 1,
+        .start = flat_before ? piece[-1].start : piece->start,
+        .end = flat_after ? piece[1].end : piece->end,
+        .before = level->first,
+        .after = level->last,
+        .noise = level->noise,
+        .confirmed = true,
+    };
+    g_array_append_val(fit->changes, drift);
 }
 
-static void split(const double *values, size_t start, size_t end, double noise, GArray *levels)
+static PhLevel level_of(const PhModel *model, const PhPiece *piece)
 {
-    double total = 0, left = 0, best = STEP_SCORE * noise;
-    size_t cut = 0;
-    for (size_t i = start; i < end; i++)
-        total += values[i] - values[start];
-    for (size_t i = start + 1; i < end; i++) {
-        left += values[i - 1] - values[start];
-        const double a = i - start, b = end - i;
-        const double score = fabs((total - left) / b - left / a) * sqrt(a * b / (a + b));
-        if (score > best) {
-            best = score;
-            cut = i;
-        }
+    const PhSeries *series = &model->series;
+    PhLevel level = {piece->start, piece->end};
+    if (piece->rise != 0 || piece->joined || (piece < ph_last_piece(model) && piece[1].joined)) {
+        level.first = ph_scale_value(series->scale, piece->level);
+        level.last = ph_scale_value(series->scale, piece->level + piece->rise);
+    } else {
+        level.first = level.last = ph_stretch(model, piece->start, piece->end).value;
     }
-    if (cut) {
-        split(values, start, cut, noise, levels);
-        split(values, cut, end, noise, levels);
-        return;
+    const double spread = series->spreads[(piece->start + piece->end) / 2];
+    level.noise = ph_scale_amount(series->scale, model->noise.deviation * spread, level.first);
+    return level;
+}
+
+static void fit_noisy(PhFit *fit, const double *values, size_t count)
+{
+    PhScale scale = {0};
+    ph_scale_cover(&scale, values, count);
+    g_autoptr(PhModel) model = ph_model_new(values, count, scale);
+    ph_model_find_steps(model);
+    ph_drifts_find(model);
+
+    for (size_t i = 0; i < model->pieces->len; i++) {
+        const PhPiece *piece = ph_piece(model, i);
+        const PhLevel level = level_of(model, piece);
+        g_array_append_val(fit->levels, level);
+        if (i > 0 && !piece->joined)
+            add_step(fit, level_at(fit, i), !piece->unconfirmed);
+        if (piece->rise != 0)
+            add_drift(fit, model, i);
     }
-    const double centre = ph_median(values + start, end - start);
-    const PhLevel level = {start, end, centre, centre, noise};
-    g_array_append_val(levels, level);
+    fit->too_short = count < PH_ENOUGH_POINTS;
+}
+
+/* Without noise, every move is a step. */
+static void fit_exact(PhFit *fit, const double *values, size_t count)
+{
+    for (size_t start = 0, end = 0; start < count; start = end) {
+        while (end < count && values[end] == values[start])
+            end++;
+        const PhLevel level = {start, end, values[start], values[start]};
+        g_array_append_val(fit->levels, level);
+        if (start > 0)
+            add_step(fit, level_at(fit, fit->levels->len - 1), true);
+    }
+    fit->too_short = count < 2;
 }
 
 PhFit *ph_detect_changes(const double *values, size_t count, bool deterministic)
 {
-    PhFit *fit = g_new0(PhFit, 1);
+    PhFit *fit = g_new(PhFit, 1);
     fit->levels = g_array_new(false, false, sizeof(PhLevel));
     fit->changes = g_array_new(false, false, sizeof(PhChange));
-    fit->too_short = count < (deterministic ? 2 : ENOUGH_POINTS);
-    if (count == 0)
-        return fit;
-    const double noise = noise_of(values, count);
-    split(values, 0, count, count > 2 || deterministic ? noise : INFINITY, fit->levels);
-    for (size_t i = 1; i < fit->levels->len; i++) {
-        const PhLevel *after = &g_array_index(fit->levels, PhLevel, i);
-        const PhLevel *before = after - 1;
-        const PhChange change = {PH_CHANGE_STEP,
-                                 after->start - 1,
-                                 after->start,
-                                 before->start,
-                                 after->end,
-                                 before->last,
-                                 after->first,
-                                 noise,
-                                 deterministic || after->end < count ||
-                                     count - after->start >= CONFIRMING_POINTS};
-        g_array_append_val(fit->changes, change);
-    }
+    if (count < 2 || (deterministic && !ph_values_vary(values, count)))
+        fit_exact(fit, values, count);
+    else
+        fit_noisy(fit, values, count);
     return fit;
 }
 
@@ -87,21 +113,4 @@ void ph_fit_free(PhFit *fit)
     g_array_unref(fit->levels);
     g_array_unref(fit->changes);
     g_free(fit);
-}
-
-static PhEstimate estimate(const PhSample *sample)
-{
-    g_autoptr(PhFit) fit = ph_detect_changes(sample->history, sample->length, false);
-    const PhLevel *last = &g_array_index(fit->levels, PhLevel, fit->levels->len - 1);
-    return (PhEstimate){last->last, sample->length > 2 ? last->noise : NAN,
-                        last->end - last->start};
-}
-
-PhJudgement ph_detect_difference(const PhQuestion *question)
-{
-    const PhEstimate before = estimate(&question->before), after = estimate(&question->after);
-    const double noise = question->deterministic ? 0 : fmax(before.spread, after.spread);
-    const double detectable = STEP_SCORE * noise * sqrt(1.0 / before.points + 1.0 / after.points);
-    return (PhJudgement){isnan(noise) ? PH_NOISE_UNKNOWN : PH_NOISE_HISTORY, before, after,
-                         detectable, fabs(after.centre - before.centre) > detectable};
 }

@@ -1,0 +1,93 @@
+#include "statistics.h"
+
+#include "perfhist/detect.h"
+
+#include <math.h>
+
+/* Student's t hardly changes past this, and its sum has a term for every two. */
+#define MOST_FREEDOM 200
+#define BISECTIONS 36
+
+/* Moves the values below `bound` to the front, without a branch to mispredict, and counts them. */
+static size_t partition(double *values, size_t count, double bound)
+{
+    size_t below = 0;
+    for (size_t i = 0; i < count; i++) {
+        const double value = values[i];
+        values[i] = values[below];
+        values[below] = value;
+        below += value < bound;
+    }
+    return below;
+}
+
+/* Quickselect. The pivots are scattered, so that no natural order of the values is slow. */
+static double select_rank(double *values, size_t count, size_t rank)
+{
+    for (guint32 scatter = 1; count > 1;) {
+        scatter = scatter * 1664525 + 1013904223;
+        const double pivot = values[(guint64)scatter * count >> 32];
+        size_t below = partition(values, count, pivot);
+        if (below == 0) {
+            below = partition(values, count, nextafter(pivot, INFINITY));
+            if (rank < below || below == 0)
+                return pivot;
+        }
+        if (rank < below) {
+            count = below;
+        } else {
+            values += below;
+            count -= below;
+            rank -= below;
+        }
+    }
+    return *values;
+}
+
+double ph_quantile(double *values, size_t count, double share)
+{
+    return select_rank(values, count, (size_t)(share * (count - 1)));
+}
+
+double ph_median(const double *values, size_t count)
+{
+    g_autofree double *copy = g_memdup2(values, count * sizeof *values);
+    const double low = select_rank(copy, count, (count - 1) / 2);
+    const double high = count % 2 ? low : select_rank(copy, count, count / 2);
+    return low == high ? low : low / 2 + high / 2;
+}
+
+/* For whole degrees of freedom the distribution is a finite sum in atan(t / sqrt(freedom)). */
+static double chance_beyond(double angle, size_t freedom)
+{
+    const bool odd = freedom % 2;
+    const double cosine = cos(angle);
+    double term = odd ? cosine : 1;
+    double sum = 0;
+    for (size_t power = odd; power + 2 <= freedom; power += 2) {
+        sum += term;
+        term *= cosine * cosine * (power + 1) / (power + 2);
+    }
+    return 1 - (odd ? (angle + sin(angle) * sum) / G_PI_2 : sin(angle) * sum);
+}
+
+double ph_student_chance(double score, size_t freedom)
+{
+    freedom = MIN(freedom, MOST_FREEDOM);
+    return chance_beyond(atan(fabs(score) / sqrt(freedom)), freedom);
+}
+
+double ph_student_score(double chance, size_t freedom)
+{
+    freedom = MIN(freedom, MOST_FREEDOM);
+    double low = 0;
+    double high = G_PI_2;
+    for (int i = 0; i < BISECTIONS; i++) {
+        const double middle = (low + high) / 2;
+        if (chance_beyond(middle, freedom) > chance)
+            low = middle;
+        else
+            high = middle;
+    }
+    return tan(high) * sqrt(freedom);
+}
