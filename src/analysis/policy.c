@@ -91,12 +91,16 @@ static void check_bound(Audit *audit, const PhBound *bound, bool is_upper, doubl
                         const char *unit)
 {
     const bool is_broken = is_upper ? value > bound->value : value < bound->value;
-    if (!is_broken || (*bound->unit && !g_str_equal(bound->unit, unit)))
+    /* A budget that cannot be checked must not pass. */
+    const bool has_other_unit = *bound->unit && !g_str_equal(bound->unit, unit);
+    if (!is_broken && !has_other_unit)
         return;
-    g_string_append_printf(audit->broken, "%s%s %s is %s its budget of %s",
-                           audit->broken->len ? "; " : "", audit->name.metric,
-                           ph_text_quantity(value, unit).text, is_upper ? "over" : "under",
-                           ph_text_quantity(bound->value, unit).text);
+    const char *relation = is_upper ? "over" : "under";
+    g_string_append_printf(
+        audit->broken, "%s%s %s is %s its budget of %s", audit->broken->len ? "; " : "",
+        audit->name.metric, ph_text_quantity(value, unit).text,
+        has_other_unit ? "in another unit than" : relation,
+        ph_text_quantity(bound->value, has_other_unit ? bound->unit : unit).text);
 }
 
 static void check_budget(Audit *audit, const char *metric, double value, const char *unit)
@@ -161,7 +165,7 @@ static void check_rule(const PhRequest *request, const PhRule *rule, size_t targ
         if (rule_targets[target].matches(glob, names->pdata[i]))
             return;
     g_autofree char *suggestion = ph_text_suggestion(glob, names);
-    ph_warn(request->warnings, "the rule '%s' matches nothing: no %s is '%s'%s", rule->name,
+    ph_warn(request->warnings, "[%s] matches nothing: no %s is '%s'%s", rule->name,
             rule_targets[target].what, glob, suggestion);
 }
 

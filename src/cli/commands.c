@@ -6,34 +6,20 @@
 
 #include "perfhist/text.h"
 
-#define COMMANDS(X)                                                                                \
-    X(ingest)                                                                                      \
-    X(report)                                                                                      \
-    X(compare)                                                                                     \
-    X(history)                                                                                     \
-    X(list)                                                                                        \
-    X(analyze)                                                                                     \
-    X(events)                                                                                      \
-    X(accept)                                                                                      \
-    X(exclude)                                                                                     \
-    X(rename)                                                                                      \
-    X(remove)                                                                                      \
-    X(export)                                                                                      \
-    X(merge)                                                                                       \
-    X(sync)
-
-#define DECLARE(name) extern const PhCommand ph_command_##name __attribute__((weak));
-COMMANDS(DECLARE)
+extern const PhCommand ph_command_ingest, ph_command_report, ph_command_compare, ph_command_history,
+    ph_command_list, ph_command_analyze, ph_command_events, ph_command_accept, ph_command_exclude,
+    ph_command_rename, ph_command_remove, ph_command_export, ph_command_merge, ph_command_sync;
 
 const PhCommand *const *ph_commands(void)
 {
-#define ROW(name) &ph_command_##name,
-    static const PhCommand *const listed[] = {COMMANDS(ROW)};
-    static const PhCommand *linked[G_N_ELEMENTS(listed) + 1];
-    for (size_t i = 0, count = 0; i < G_N_ELEMENTS(listed); i++)
-        if (listed[i])
-            linked[count++] = listed[i];
-    return linked;
+    static const PhCommand *const commands[] = {
+        &ph_command_ingest,  &ph_command_report, &ph_command_compare,
+        &ph_command_history, &ph_command_list,   &ph_command_analyze,
+        &ph_command_events,  &ph_command_accept, &ph_command_exclude,
+        &ph_command_rename,  &ph_command_remove, &ph_command_export,
+        &ph_command_merge,   &ph_command_sync,   NULL,
+    };
+    return commands;
 }
 
 static const PhCommand *find_command(const char *name, GError **error)

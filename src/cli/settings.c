@@ -158,7 +158,7 @@ static bool read_group(GKeyFile *file, const char *group, const Key *keys, PhAre
     return true;
 }
 
-/* A budget in a unit that its metric does not have would never be broken. */
+/* A bare 20 for a time would be 20 ns, which is never what was meant. */
 static bool check_budget(const PhRule *rule, const PhBound *bound, GError **error)
 {
     if (isnan(bound->value))
@@ -226,6 +226,8 @@ static bool collect_line(char *line, void *data, GError **error)
         return ph_fail(error, PH_ERROR_INPUT, "%s comes twice; give each rule its own name", line);
     if (*line && g_hash_table_size(collected->headers) == 0)
         return ph_fail(error, PH_ERROR_INPUT, "a setting needs [perfhist] or [rule NAME] above it");
+    if (*line && *line != '[' && !strchr(line, '='))
+        return ph_fail(error, PH_ERROR_INPUT, "'%s' is not KEY = VALUE", line);
     g_string_append_printf(collected->text, "%s\n", line);
     return collected->text->len <= PH_MAX_SETTINGS_BYTES ||
            ph_fail(error, PH_ERROR_LIMIT, "over the limit of %d MiB for the settings",

@@ -89,7 +89,7 @@ void sandbox_write(const Sandbox *box, const char *name, const char *text)
 {
     g_autofree char *path = g_build_filename(box->folder, name, NULL);
     g_autoptr(GError) error = NULL;
-    g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0644, &error);
+    g_file_set_contents(path, text, -1, &error);
     assert_no_error(error);
 }
 

@@ -1,0 +1,135 @@
+/* --check: 1 for a regression, 2 where it cannot judge, and never 0 for want of results. */
+#include "support/project.h"
+
+static const char *last_line(char *text)
+{
+    const char *newline = strrchr(g_strchomp(text), '\n');
+    return newline ? newline + 1 : text;
+}
+
+static void a_regression_fails_and_the_last_line_says_why(void **state)
+{
+    Sandbox *box = *state;
+    project_runs(box, "NOISE=0 series parse cycles 20:1000 10:1200 | store;"
+                      "perfhist compare n005 n025; perfhist compare n005 n015 --check");
+    project_exits(box, 1, "perfhist compare n005 n025 --check");
+    assert_string_equal(last_line(box->err),
+                        "perfhist: check failed: parse regressed: cycles +20.0%");
+    project_exits(box, 1, "perfhist report --check");
+    assert_contains(last_line(box->err), "+20.0% at n020");
+    project_runs(box, "perfhist report ..n019 --check; perfhist report n022.. --check");
+}
+
+static void an_unconfirmed_change_counts_until_it_is_confirmed_or_gone(void **state)
+{
+    Sandbox *box = *state;
+    project_runs(box, "series parse cycles 30:1000000 2:1200000 1:1000000 | store");
+    project_runs(box, "perfhist report n029 --check");
+    project_exits(box, 1, "perfhist report n030 --check");
+    project_exits(box, 1, "perfhist report n031 --check");
+    project_exits(box, 1, "perfhist report n010..n031 --check");
+    project_runs(box, "perfhist report n032 --check; perfhist report --check");
+}
+
+static void a_recovered_regression_passes(void **state)
+{
+    Sandbox *box = *state;
+    project_runs(box, "series parse cycles 20:1000000 8:1200000 10:1000000 | store;"
+                      "perfhist report --check");
+    project_exits(box, 1, "perfhist report ..n027 --check");
+}
+
+static void an_unmeasured_newer_side_needs_allow_ancestor(void **state)
+{
+    Sandbox *box = *state;
+    project_runs(box, "repository 30; measure 100 $(seq 0 27)");
+    const char *const commands[] = {"compare HEAD~20 HEAD", "report HEAD", "report HEAD~20..HEAD"};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        project_exits(box, 2, "perfhist %s --check", commands[i]);
+        assert_contains(last_line(box->err), "--allow-ancestor");
+        project_runs(box, "perfhist %s --check --allow-ancestor", commands[i]);
+    }
+    project_exits(box, 2, "perfhist compare HEAD^ HEAD --check --allow-ancestor");
+    assert_contains(last_line(box->err), "both sides stand for");
+}
+
+static void a_missing_benchmark_outranks_a_regression(void **state)
+{
+    Sandbox *box = *state;
+    project_runs(box,
+                 "(series parse cycles 20:1000000 1:1200000; series lex cycles 20:500000) | store");
+    const char *const commands[] = {"compare n019 n020", "report n020", "report n010.."};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        project_exits(box, 2, "perfhist %s --check", commands[i]);
+        assert_contains(last_line(box->err), "lex has no results");
+        project_exits(box, 1, "perfhist %s --check --allow-missing", commands[i]);
+    }
+}
+
+static void a_machine_that_did_not_report_is_missing(void **state)
+{
+    Sandbox *box = *state;
+    project_runs(box, "series parse cycles 21:1000000 | store --machine x86;"
+                      "series parse cycles 20:3000000 | store --machine arm");
+    project_exits(box, 2, "perfhist report n020 --check");
+    assert_contains(last_line(box->err), "parse on arm");
+    project_runs(box, "perfhist report n020 --check --machine x86");
+}
+
+static void losing_every_cost_does_not_pass(void **state)
+{
+    Sandbox *box = *state;
+    project_exits(box, 2,
+                  "(series parse cycles 20:1000000; series parse cycles:u 20:- 1:900000;"
+                  "series lex cycles 21:500000) | store; perfhist compare n019 n020 --check");
+    assert_contains(last_line(box->err), "no cost that both sides measured");
+}
+
+static void nothing_to_judge_does_not_pass(void **state)
+{
+    Sandbox *box = *state;
+    project_exits(box, 2, "perfhist report --check");
+    assert_contains(box->err, "no such database");
+    project_exits(box, 2,
+                  "series parse cycles 2:1000000 | store; perfhist compare n000 n001 --check");
+    assert_contains(last_line(box->err), "the noise is unknown");
+    project_exits(box, 2, "perfhist report n000 --check");
+    project_exits(box, 2, "perfhist report --check --benchmark 'prase*'");
+    assert_contains(box->err, "'prase*'");
+}
+
+static void an_inconclusive_benchmark_beside_a_judged_one_passes(void **state)
+{
+    Sandbox *box = *state;
+    project_runs(box,
+                 "(series parse cycles 20:1000000; series lex cycles 18:- 1:500 1:900) | store;"
+                 "perfhist compare n018 n019 --check -f json");
+    assert_json(box, "/benchmarks/0/status", "inconclusive");
+}
+
+static void junit_fails_exactly_where_the_gate_does(void **state)
+{
+    Sandbox *box = *state;
+    project_runs(box,
+                 "(series open cycles 20:1000000 10:1200000; series steady cycles 30:1000000;"
+                 "series fixed cycles 10:1000000 10:1200000 10:1000000) | store;"
+                 "perfhist report -o r.xml; grep -c '<testcase' r.xml; grep -c '<failure' r.xml");
+    assert_string_equal(box->out, "3\n1\n");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        sandbox_test(a_regression_fails_and_the_last_line_says_why),
+        sandbox_test(an_unconfirmed_change_counts_until_it_is_confirmed_or_gone),
+        sandbox_test(a_recovered_regression_passes),
+        sandbox_test(an_unmeasured_newer_side_needs_allow_ancestor),
+        sandbox_test(a_missing_benchmark_outranks_a_regression),
+        sandbox_test(a_machine_that_did_not_report_is_missing),
+        sandbox_test(losing_every_cost_does_not_pass),
+        sandbox_test(nothing_to_judge_does_not_pass),
+        sandbox_test(an_inconclusive_benchmark_beside_a_judged_one_passes),
+        sandbox_test(junit_fails_exactly_where_the_gate_does),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
