@@ -252,7 +252,7 @@ static void write_document(GString *out, const PhDocument *document)
     ph_list_add(missed, " and ", details ? ph_text_count(details, "folded section").text : NULL);
     if (missed->len > 0)
         g_string_append_printf(
-            out, "\nLeft out to fit in a comment: %s. `--format text` has all.\n", missed->str);
+            out, "\nLeft out to fit in a comment: %s. `--format text` has them.\n", missed->str);
 }
 
 static void render_report(GString *out, const PhReport *report, const PhRenderOptions *options)

@@ -1,5 +1,6 @@
 #include "wording.h"
 
+#include "perfhist/date.h"
 #include "perfhist/text.h"
 
 #include <math.h>
@@ -125,20 +126,38 @@ const char *ph_say_commit(PhArena *arena, const PhCommit *commit)
     return ph_arena_printf(arena, "%s (%s)", commit->short_id, commit->tags[0]);
 }
 
-const char *ph_say_scope(PhArena *arena, const PhReport *report)
+const char *ph_say_day(PhArena *arena, const PhCommit *commit)
+{
+    return ph_arena_printf(arena, "%.*s", (int)strlen("2020-01-31"),
+                           ph_date_format(commit->date).text);
+}
+
+/* Whether the title, which has the ends' names, has thereby said which commit this one is. */
+static bool names_itself(const PhEnd *end)
+{
+    return !end->commit || (end->name && g_str_has_prefix(end->commit->id, end->name));
+}
+
+static const char *say_ends(PhArena *arena, const PhReport *report)
 {
     const PhCommit *from = report->from.commit;
     const PhCommit *to = report->to.commit;
+    if (from && to && strcmp(from->id, to->id) != 0)
+        return ph_arena_printf(arena, "%s to %s", from->short_id, to->short_id);
+    if (!from && !to)
+        return NULL;
+    return ph_arena_printf(arena, "%s %s",
+                           report->kind == PH_REPORT_HISTORY ? "up to" : "measured at",
+                           (to ? to : from)->short_id);
+}
+
+const char *ph_say_scope(PhArena *arena, const PhReport *report)
+{
     g_autoptr(GString) parts = g_string_new(NULL);
     if (report->kind == PH_REPORT_HISTORY)
         ph_list_add(parts, ", ", ph_text_count(report->commit_count, "measured commit").text);
-    if (from && to && strcmp(from->id, to->id) != 0)
-        ph_list_add(parts, ", ", ph_arena_printf(arena, "%s to %s", from->short_id, to->short_id));
-    else if (from || to)
-        ph_list_add(parts, ", ",
-                    ph_arena_printf(arena, "%s %s",
-                                    report->kind == PH_REPORT_HISTORY ? "up to" : "measured at",
-                                    (to ? to : from)->short_id));
+    if (!names_itself(&report->from) || !names_itself(&report->to))
+        ph_list_add(parts, ", ", say_ends(arena, report));
     if (report->machine_count > 1)
         ph_list_add(parts, ", ", ph_text_count(report->machine_count, "machine").text);
     return ph_arena_printf(arena, "%s%s%s", report->title, parts->len ? ": " : "", parts->str);
@@ -200,15 +219,6 @@ const char *ph_say_finding_state(PhArena *arena, const PhFinding *finding)
                            finding->accepted ? ", accepted" : "",
                            finding->recovered ? ", recovered at " : "",
                            finding->recovered ? finding->recovered->short_id : "");
-}
-
-const char *ph_say_finding_brief(PhArena *arena, const PhFinding *finding)
-{
-    const char *word = ph_status_name(finding->status);
-    if (finding->recovered || finding->accepted)
-        word = finding->recovered ? "recovered" : "accepted";
-    return ph_arena_printf(arena, "%s%s%s", word, finding->confirmed ? "" : ", unconfirmed",
-                           finding->kind == PH_CHANGE_DRIFT ? ", drift" : "");
 }
 
 const char *ph_say_place(PhArena *arena, const PhFinding *finding)
@@ -334,9 +344,12 @@ const char *ph_say_factors(PhArena *arena, const PhCause *cause)
     if (cause->factor_count < 2)
         return NULL;
     GString *text = g_string_new(NULL);
-    for (size_t i = 0; i < cause->factor_count; i++)
-        g_string_append_printf(text, "%s%s %s", i ? ", " : "", cause->factors[i].title,
-                               ph_say_share(arena, cause->factors[i].share));
+    for (const PhFactor *factor = cause->factors; factor < cause->factors + cause->factor_count;
+         factor++)
+        if (round(100 * factor->share) != 0)
+            ph_list_add(
+                text, ", ",
+                ph_arena_printf(arena, "%s %s", factor->title, ph_say_share(arena, factor->share)));
     return keep(arena, text);
 }
 

@@ -51,14 +51,14 @@ const char *ph_say_benchmark(PhArena *arena, const PhReport *report, const char 
                              const char *machine);
 /* "regression, not yet confirmed", "regression, recovered at 77b01d2", "improvement" */
 const char *ph_say_finding_state(PhArena *arena, const PhFinding *finding);
-/* The same in a word or two, for a table: "recovered", "regression, unconfirmed" */
-const char *ph_say_finding_brief(PhArena *arena, const PhFinding *finding);
 /* "at 3fa9c1e", "in 0c1d2e3..3fa9c1e (4 commits)", "drifting over 0c1d2e3..3fa9c1e (90 commits)" */
 const char *ph_say_place(PhArena *arena, const PhFinding *finding);
 /* "regression, accepted", "unchanged, over budget" */
 const char *ph_say_comparison_state(PhArena *arena, const PhComparison *comparison);
 /* "3fa9c1e", "3fa9c1e (v1.4)" */
 const char *ph_say_commit(PhArena *arena, const PhCommit *commit);
+/* "2024-01-31"; "" if unknown. */
+const char *ph_say_day(PhArena *arena, const PhCommit *commit);
 
 /* Values. */
 

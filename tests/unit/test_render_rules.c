@@ -27,6 +27,18 @@ static const char *report_as(PhArena *arena, const char *format, const PhReport 
     return ph_arena_take(arena, rendered_report(format, report, (PhRenderOptions){.width = width}));
 }
 
+/* The sample range, with nothing but copies of one of its findings. */
+static PhReport *with_copies(PhArena *arena, size_t finding, size_t count)
+{
+    PhReport *report = sample_range_report(arena);
+    PhFinding *findings = ph_arena_alloc(arena, PhFinding, count);
+    for (size_t i = 0; i < count; i++)
+        findings[i] = report->findings[finding];
+    report->findings = findings;
+    report->finding_count = count;
+    return report;
+}
+
 static size_t widest_line(const char *text)
 {
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
@@ -105,6 +117,16 @@ static void benchmarks_with_the_same_suspects_list_them_once(void **state)
     assert_contains(text, "\nSuspects for transpose, parse\n");
 }
 
+static void a_long_list_of_improvements_is_cut_short_unless_all_are_asked_for(void **state)
+{
+    const PhReport *report = with_copies(*state, 5, 50);
+    const char *text = report_as(*state, "text", report, 0);
+    g_autofree char *all = rendered_report("text", report, (PhRenderOptions){.all = true});
+    assert_contains(text, "Improvements (the largest 20 of 50; --all lists every one)\n");
+    assert_int_equal(occurrences(text, "f26b78"), 20);
+    assert_int_equal(occurrences(all, "f26b78"), 50);
+}
+
 static void a_spike_is_an_arrow_and_does_not_flatten_a_chart(void **state)
 {
     const PhHistory *history = sample_history(*state);
@@ -130,12 +152,7 @@ static void a_report_with_nothing_in_it_says_so(void **state)
 static void markdown_fits_a_comment_and_says_what_it_left_out(void **state)
 {
     enum { MANY = 3000 };
-    PhReport *report = sample_range_report(*state);
-    PhFinding *findings = ph_arena_alloc(*state, PhFinding, MANY);
-    for (size_t i = 0; i < MANY; i++)
-        findings[i] = report->findings[0];
-    report->findings = findings;
-    report->finding_count = MANY;
+    const PhReport *report = with_copies(*state, 0, MANY);
     const char *text = report_as(*state, "markdown", report, 0);
     const size_t rows = occurrences(text, "| `3fa9c1` |");
     const size_t details = occurrences(text, "</details>");
@@ -228,7 +245,7 @@ static void an_export_reads_back_as_it_was(G_GNUC_UNUSED void **state)
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
     g_autoptr(PhRun) run = sample_run();
     for (int trial = 0; trial < 1000; trial++) {
-        g_autofree char *text = g_strdelimit(random_text(random), "\r", 'r');
+        g_autofree char *text = random_text(random);
         run->benchmark = run->subject = run->excluded = text;
         g_autofree char *table = rendered_export("csv", run, 1);
         g_autoptr(Read) back = read_text(table);
@@ -248,7 +265,8 @@ int main(void)
         arena_test(colour_adds_nothing_to_the_words),
         arena_test(findings_at_the_same_commits_list_them_once),
         arena_test(benchmarks_with_the_same_suspects_list_them_once),
-        arena_test(a_spike_is_an_arrow_and_does_not_flatten_a_chart),
+        arena_test(a_long_list_of_improvements_is_cut_short_unless_all_are_asked_for),
+arena_test(a_spike_is_an_arrow_and_does_not_flatten_a_chart),
         arena_test(a_report_with_nothing_in_it_says_so),
         arena_test(markdown_fits_a_comment_and_says_what_it_left_out),
         arena_test(markdown_makes_no_markup_or_reference_of_a_note),

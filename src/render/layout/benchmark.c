@@ -127,6 +127,11 @@ void ph_add_benchmark(const PhLayout *layout, const PhComparison *comparison, bo
     PhDocument *document = layout->document;
     const PhEvidence *evidence = &comparison->evidence;
     add_title(layout, comparison);
+    if (comparison->over_budget)
+        ph_document_line(document, "budget",
+                         PH_LINE(PH_PROSE(comparison->over_budget, PH_TONE_BAD)));
+    ph_document_text(document, "note", comparison->note);
+    ph_add_cause(layout, evidence);
     add_values(layout, comparison);
     if (evidence->has_multiples)
         add_multiples(layout, comparison);
@@ -134,14 +139,9 @@ void ph_add_benchmark(const PhLayout *layout, const PhComparison *comparison, bo
         ph_document_text(document, "noise", ph_say_noise_origin(comparison->deciding->noise));
     ph_document_text(document, "history",
                      ph_recent_sparkline(layout->arena, comparison->chart, PH_SPARKLINE_CELLS));
-    if (comparison->over_budget)
-        ph_document_line(document, "budget",
-                         PH_LINE(PH_PROSE(comparison->over_budget, PH_TONE_BAD)));
-    ph_document_text(document, "note", comparison->note);
-    ph_add_cause(layout, evidence);
     ph_add_functions(layout, evidence);
     if (with_suspects)
-        ph_add_suspects(layout, evidence, "suspects");
+        ph_add_suspects(layout, evidence, evidence->suspect_total == 1 ? "commit" : "suspects");
 }
 
 bool ph_benchmark_has_details(const PhComparison *comparison)
@@ -149,6 +149,5 @@ bool ph_benchmark_has_details(const PhComparison *comparison)
     const PhEvidence *evidence = &comparison->evidence;
     return comparison->metric_count > 1 || comparison->over_budget || comparison->note ||
            evidence->has_multiples || evidence->attribution_count > 0 ||
-           ph_cause_is_telling(evidence) ||
-           (evidence->suspect_count > 0 && !ph_suspects_key(evidence));
+           ph_cause_is_telling(evidence) || ph_has_leads(evidence);
 }

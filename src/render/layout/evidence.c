@@ -61,12 +61,15 @@ void ph_add_functions(const PhLayout *layout, const PhEvidence *evidence)
             add_attribution(layout, &evidence->attributions[i]);
 }
 
-void ph_add_suspect(const PhLayout *layout, const PhSuspect *suspect, const char *label)
+void ph_add_suspect(const PhLayout *layout, const PhSuspect *suspect, const char *label, bool dated)
 {
     const PhCommit *commit = suspect->commit;
     g_autoptr(GString) text = g_string_new(NULL);
     if (commit->tag_count > 0)
         g_string_append_printf(text, " (%s)", commit->tags[0]);
+    if (dated && *ph_say_day(layout->arena, commit))
+        g_string_append_printf(text, ", %s%s", ph_say_day(layout->arena, commit),
+                               commit->subject ? ":" : "");
     if (commit->subject)
         g_string_append_printf(text, " %s", commit->subject);
     const char *lead =
@@ -84,7 +87,7 @@ void ph_add_suspects(const PhLayout *layout, const PhEvidence *evidence, const c
                              ? evidence->suspect_count
                              : FEW_SUSPECTS;
     for (size_t i = 0; i < shown; i++)
-        ph_add_suspect(layout, &evidence->suspects[i], i == 0 ? label : further);
+        ph_add_suspect(layout, &evidence->suspects[i], i == 0 ? label : further, false);
     const char *more = ph_say_more_suspects(layout->arena, evidence, shown);
     if (more && shown > 0)
         ph_document_line(layout->document, further, PH_LINE(PH_QUIET(more)));
@@ -93,11 +96,15 @@ void ph_add_suspects(const PhLayout *layout, const PhEvidence *evidence, const c
                          PH_LINE(PH_LITERAL(evidence->bisect, PH_TONE_PLAIN)));
 }
 
-const char *ph_suspects_key(const PhEvidence *evidence)
+bool ph_has_leads(const PhEvidence *evidence)
 {
-    if (evidence->suspect_count == 0 || evidence->suspects[0].lead)
+    return evidence->suspect_count > 0 && evidence->suspects[0].lead;
+}
+
+const char *ph_suspects_key(PhArena *arena, const PhEvidence *evidence)
+{
+    if (evidence->suspect_count == 0 || ph_has_leads(evidence))
         return NULL;
-    if (evidence->bisect)
-        return evidence->bisect;
-    return evidence->suspect_total == 1 ? evidence->suspects[0].commit->id : NULL;
+    return ph_arena_printf(arena, "%zu up to %s", evidence->suspect_total,
+                           evidence->suspects[0].commit->id);
 }

@@ -2,6 +2,9 @@
 #include "parts.h"
 #include "plot.h"
 
+/* Of those that need no action: a long history has hundreds, which would bury the open ones. */
+#define MOST_BRIEF_FINDINGS 20
+
 static const char *say_size(PhArena *arena, const PhFinding *finding)
 {
     return ph_say_change(arena, finding->before, finding->after, finding->change_pct);
@@ -23,14 +26,14 @@ static void add_place(const PhLayout *layout, const PhFinding *finding)
     if (is_pinned(finding))
         ph_add_suspect(layout,
                        evidence->suspect_count ? evidence->suspects : &(PhSuspect){finding->commit},
-                       "commit");
+                       "commit", true);
     else
         ph_document_text(layout->document, "when", ph_say_place(layout->arena, finding));
 }
 
 static void add_suspects_once(const PhLayout *layout, const PhFinding *finding, GHashTable *told)
 {
-    const char *key = told ? ph_suspects_key(&finding->evidence) : NULL;
+    const char *key = told ? ph_suspects_key(layout->arena, &finding->evidence) : NULL;
     const PhFinding *first = key ? g_hash_table_lookup(told, key) : NULL;
     if (first)
         ph_document_line(
@@ -78,7 +81,19 @@ static PhSpan commit_cell(PhArena *arena, const PhFinding *finding)
         PH_TONE_PLAIN);
 }
 
-void ph_add_finding_table(const PhLayout *layout, const PhFinding *const *findings, size_t count)
+static const char *say_status(PhArena *arena, const PhFinding *finding, bool titled)
+{
+    g_autoptr(GString) words = g_string_new(NULL);
+    if (!titled)
+        g_string_append(words, finding->recovered ? "recovered" : ph_status_name(finding->status));
+    ph_list_add(words, ", ", finding->accepted ? "accepted" : NULL);
+    ph_list_add(words, ", ", finding->confirmed ? NULL : "unconfirmed");
+    ph_list_add(words, ", ", finding->kind == PH_CHANGE_DRIFT ? "drift" : NULL);
+    return ph_arena_copy(arena, words->str);
+}
+
+void ph_add_finding_table(const PhLayout *layout, const PhFinding *const *findings, size_t count,
+                          bool titled)
 {
     static const PhTableColumn columns[] = {
         {"benchmark", .fit = PH_FIT_OWN_LINE},
@@ -88,6 +103,7 @@ void ph_add_finding_table(const PhLayout *layout, const PhFinding *const *findin
         {"after", .right = true, .spare = PH_SPARE_FIRST},
         {"history", .spare = PH_SPARE_LATE},
         {"commit"},
+        {"until", .spare = PH_SPARE_EARLY},
         {"cause", .spare = PH_SPARE_EARLY},
         {"finding"},
         {"status"},
@@ -107,42 +123,51 @@ void ph_add_finding_table(const PhLayout *layout, const PhFinding *const *findin
             PH_PLAIN(ph_say_value(arena, finding->after, finding->before, finding->unit)),
             PH_PROSE(named ? sparkline : NULL, tone),
             commit_cell(arena, finding),
+            finding->recovered ? PH_COMMIT(finding->recovered) : PH_PLAIN(""),
             PH_PLAIN(ph_say_cause(finding->evidence.cause.kind)),
             PH_LITERAL(finding->id, PH_TONE_PLAIN),
-            PH_PROSE(ph_say_finding_brief(arena, finding), tone),
+            PH_PROSE(say_status(arena, finding, titled), tone),
         };
         ph_table_add(table, (PhLine){cells, G_N_ELEMENTS(cells)});
     }
 }
 
-/* An accepted finding is shown for its note. */
-static bool is_brief(const PhFinding *finding)
-{
-    return finding->status == PH_STATUS_IMPROVEMENT || (finding->recovered && !finding->note);
-}
-
+/* A table of the first `most` findings. */
 static void add_table_section(const PhLayout *layout, PhSectionKind kind, const char *title,
-                              const GPtrArray *findings)
+                              const GPtrArray *findings, size_t most)
 {
     if (findings->len == 0)
         return;
-    ph_document_section(layout->document, kind, PH_LINE(PH_PROSE(title, PH_TONE_STRONG)));
-    ph_add_finding_table(layout, (const PhFinding *const *)findings->pdata, findings->len);
+    const char *rest = ph_arena_printf(
+        layout->arena, " (the largest %zu of %u; --all lists every one)", most, findings->len);
+    ph_document_section(
+        layout->document, kind,
+        PH_LINE(PH_PROSE(title, PH_TONE_STRONG), PH_QUIET(findings->len > most ? rest : "")));
+    ph_add_finding_table(layout, (const PhFinding *const *)findings->pdata,
+                         MIN(findings->len, most), kind == PH_SECTION_DETAIL);
 }
 
 void ph_add_findings(const PhLayout *layout)
 {
     const PhReport *report = layout->report;
-    g_autoptr(GPtrArray) full = g_ptr_array_new();
-    g_autoptr(GPtrArray) brief = g_ptr_array_new();
-    for (size_t i = 0; i < report->finding_count; i++)
-        g_ptr_array_add(is_brief(&report->findings[i]) && !layout->all ? brief : full,
-                        &report->findings[i]);
-    const bool folded = layout->details == PH_DETAILS_FOLDED;
-    if (folded)
-        add_table_section(layout, PH_SECTION_OPEN, "Findings", full);
+    /* A revision's benchmarks tell the details, so its findings need only give their ids. */
+const bool of_range = report->kind == PH_REPORT_HISTORY;
+g_autoptr(GPtrArray) full = g_ptr_array_new();
+    g_autoptr(GPtrArray) recovered = g_ptr_array_new();
+    g_autoptr(GPtrArray) improved = g_ptr_array_new();
+    for (size_t i = 0; i < report->finding_count; i++) {
+        PhFinding *finding = &report->findings[i];
+        if (layout->all || finding->note || !of_range)
+            g_ptr_array_add(full, finding);
+        else if (finding->status == PH_STATUS_IMPROVEMENT)
+            g_ptr_array_add(improved, finding);
+        else
+            g_ptr_array_add(finding->recovered ? recovered : full, finding);
+    }
+    if (layout->details == PH_DETAILS_FOLDED || !of_range)
+        add_table_section(layout, PH_SECTION_OPEN, "Findings", full, full->len);
     g_autoptr(GHashTable) told = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < full->len; i++)
-        ph_add_finding(layout, full->pdata[i], told);
-    add_table_section(layout, PH_SECTION_DETAIL, "Recovered and improved", brief);
+    for (guint i = 0; of_range && i < full->len; i++) ph_add_finding(layout, full->pdata[i], told);
+    add_table_section(layout, PH_SECTION_DETAIL, "Recovered", recovered, MOST_BRIEF_FINDINGS);
+    add_table_section(layout, PH_SECTION_DETAIL, "Improvements", improved, MOST_BRIEF_FINDINGS);
 }

@@ -2,17 +2,11 @@
 #include "parts.h"
 #include "plot.h"
 
-#include "perfhist/date.h"
 #include "perfhist/text.h"
 
 #define NEWEST_RESULTS 10
 #define USUAL_WIDTH 80
 #define WIDEST_CHART 120
-
-static const char *say_day(PhArena *arena, int64_t date)
-{
-    return ph_arena_printf(arena, "%.*s", (int)strlen("2020-01-31"), ph_date_format(date).text);
-}
 
 static void add_results(const PhLayout *layout, const PhTimeline *timeline)
 {
@@ -39,7 +33,7 @@ static void add_results(const PhLayout *layout, const PhTimeline *timeline)
         const PhCommit *commit = ph_chart_commit(chart, i);
         ph_table_add(
             table,
-            PH_LINE(PH_COMMIT(commit), PH_QUIET(say_day(arena, commit->date)),
+            PH_LINE(PH_COMMIT(commit), PH_QUIET(ph_say_day(arena, commit)),
                     PH_PLAIN(ph_say_value(arena, chart->values[i], usual, chart->unit)),
                     marks[i] ? PH_LITERAL(marks[i]->id, ph_finding_tone(marks[i])) : PH_PLAIN(""),
                     PH_LITERAL(commit->tag_count ? commit->tags[0] : "", PH_TONE_PLAIN),
@@ -63,7 +57,7 @@ static void add_timeline(const PhLayout *layout, const char *name, const PhTimel
     if (timeline->finding_count > 0) {
         ph_document_section(layout->document, PH_SECTION_OPEN,
                             PH_LINE(PH_PROSE("Findings", PH_TONE_STRONG)));
-        ph_add_finding_table(layout, timeline->findings, timeline->finding_count);
+        ph_add_finding_table(layout, timeline->findings, timeline->finding_count, false);
     }
     if (chart->count > 0)
         add_results(layout, timeline);

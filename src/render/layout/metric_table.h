@@ -12,6 +12,7 @@ enum {
     PH_AT_CHANGE = PH_AT_AFTER + 3,
     PH_AT_DETECTS,
     PH_AT_NOISE,
+    PH_AT_CAUSE,
     PH_AT_STATE,
     PH_AT_END,
 };

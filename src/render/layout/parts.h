@@ -18,18 +18,24 @@ typedef struct {
 bool ph_cause_is_telling(const PhEvidence *evidence);
 void ph_add_cause(const PhLayout *layout, const PhEvidence *evidence);
 void ph_add_functions(const PhLayout *layout, const PhEvidence *evidence);
-void ph_add_suspect(const PhLayout *layout, const PhSuspect *suspect, const char *label);
+void ph_add_suspect(const PhLayout *layout, const PhSuspect *suspect, const char *label,
+                    bool dated);
 /* With `label` before the first, or with none. */
 void ph_add_suspects(const PhLayout *layout, const PhEvidence *evidence, const char *label);
+bool ph_has_leads(const PhEvidence *evidence);
 /* Equal for equal lists of suspects; NULL where there are none, or leads make them unique. */
-const char *ph_suspects_key(const PhEvidence *evidence);
+const char *ph_suspects_key(PhArena *arena, const PhEvidence *evidence);
 
 /* findings.c */
 
 /* `told` maps a key of suspects to the finding that listed them. It may be NULL. */
 void ph_add_finding(const PhLayout *layout, const PhFinding *finding, GHashTable *told);
-/* A row for each, in the current section. Without a report, they are all of one series. */
-void ph_add_finding_table(const PhLayout *layout, const PhFinding *const *findings, size_t count);
+/*
+ * A row for each, in the current section. Without a report, they are all of one series. `titled` is
+ * whether the section's title has said their status.
+ */
+void ph_add_finding_table(const PhLayout *layout, const PhFinding *const *findings, size_t count,
+                          bool titled);
 void ph_add_findings(const PhLayout *layout);
 
 /* benchmark.c */

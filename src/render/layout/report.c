@@ -37,11 +37,9 @@ PhDocument *ph_layout_report(const PhReport *report, const PhRenderOptions *opti
     layout.all = options->all;
     layout.details = details;
     add_answer(&layout);
-    if (report->kind == PH_REPORT_HISTORY)
-        ph_add_findings(&layout);
+    ph_add_findings(&layout);
     ph_add_comparisons(&layout);
-    if (report->kind != PH_REPORT_HISTORY)
-        ph_add_findings(&layout);
+    
     add_notes(&layout);
     return layout.document;
 }
