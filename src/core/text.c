@@ -6,7 +6,7 @@
 
 #define SHORT_COMMIT_DIGITS 7
 #define SHA1_DIGITS 40
-#define COMPARABLE_RATIO 10
+#define COMPARABLE_RATIO 3
 /* Comparing names takes the product of their lengths, and nobody mistypes a longer one. */
 #define LONGEST_TYPED_NAME 256
 

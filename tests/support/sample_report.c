@@ -337,10 +337,10 @@ PhReport *sample_revision_report(PhArena *arena)
         cache_comparison(&project),
         new_comparison(&project, "hash", PH_STATUS_UNCHANGED, 800, 804)};
     PhReport *report = new_report(&project, PH_REPORT_REVISION, "HEAD", benchmarks, 2);
-report->from = (PhEnd){0};
-report->findings = ph_arena_alloc(arena, PhFinding, 1);
-report->findings[0] = cache_finding(&project);
-report->finding_count = 1;
+    report->from = (PhEnd){0};
+    report->findings = ph_arena_alloc(arena, PhFinding, 1);
+    report->findings[0] = cache_finding(&project);
+    report->finding_count = 1;
     return report;
 }
 

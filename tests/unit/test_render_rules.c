@@ -266,7 +266,7 @@ int main(void)
         arena_test(findings_at_the_same_commits_list_them_once),
         arena_test(benchmarks_with_the_same_suspects_list_them_once),
         arena_test(a_long_list_of_improvements_is_cut_short_unless_all_are_asked_for),
-arena_test(a_spike_is_an_arrow_and_does_not_flatten_a_chart),
+        arena_test(a_spike_is_an_arrow_and_does_not_flatten_a_chart),
         arena_test(a_report_with_nothing_in_it_says_so),
         arena_test(markdown_fits_a_comment_and_says_what_it_left_out),
         arena_test(markdown_makes_no_markup_or_reference_of_a_note),

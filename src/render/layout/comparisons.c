@@ -47,7 +47,8 @@ static void add_table_title(const PhLayout *layout, const PhComparison *first, S
         layout->document,
         first->status == PH_STATUS_UNCHANGED ? PH_SECTION_DETAIL : PH_SECTION_OPEN,
         PH_LINE(PH_PROSE(title, PH_TONE_STRONG),
-                PH_PROSE(of_range && ph_is_paired(first->deciding) ? ", end against start" : "", PH_TONE_STRONG),
+                PH_PROSE(of_range && ph_is_paired(first->deciding) ? ", end against start" : "",
+                         PH_TONE_STRONG),
                 PH_QUIET(common->len ? ph_arena_printf(layout->arena, " (%s)", common->str) : "")));
 }
 
@@ -66,7 +67,7 @@ static void add_table(const PhLayout *layout, const GPtrArray *group)
             [PH_AT_METRIC] = PH_PLAIN(shared.metric ? NULL : metric->metric),
             [PH_AT_NOISE] = PH_QUIET(shared.noise ? NULL : ph_noise_source_name(metric->noise)),
             [PH_AT_CAUSE] = PH_PLAIN(ph_say_cause(comparison->evidence.cause.kind)),
-[PH_AT_STATE] = PH_PROSE(comparison->over_budget ? "over budget" : excuse,
+            [PH_AT_STATE] = PH_PROSE(comparison->over_budget ? "over budget" : excuse,
                                      ph_comparison_tone(comparison)),
         };
         ph_fill_metric_row(layout->arena, cells, metric);
@@ -165,21 +166,21 @@ void ph_add_comparisons(const PhLayout *layout)
                        (!of_range && report->benchmark_count <= FEW_BENCHMARKS);
     g_autoptr(GPtrArray) news = g_ptr_array_new();
     g_autoptr(GPtrArray) gone = g_ptr_array_new();
-g_autoptr(GPtrArray) rest = g_ptr_array_new();
+    g_autoptr(GPtrArray) rest = g_ptr_array_new();
     for (size_t i = 0; i < report->benchmark_count; i++) {
         PhComparison *comparison = &report->benchmarks[i];
         if (!of_range && (ph_may_have_moved(comparison) || comparison->over_budget))
             g_ptr_array_add(news, comparison);
         else if (comparison->status == PH_STATUS_REMOVED && !of_range)
- g_ptr_array_add(gone, comparison);
- else if (every || comparison->status != PH_STATUS_UNCHANGED)
+            g_ptr_array_add(gone, comparison);
+        else if (every || comparison->status != PH_STATUS_UNCHANGED)
             g_ptr_array_add(rest, comparison);
     }
     /* A range's findings have told the details, but for budgets. */
     if (of_range && report->summary.over_budget > 0)
         add_budgets(layout);
     add_in_full(layout, news);
-add_tables(layout, gone);
+    add_tables(layout, gone);
     if (every && !of_range)
         add_in_full(layout, rest);
     else

@@ -151,8 +151,8 @@ void ph_add_findings(const PhLayout *layout)
 {
     const PhReport *report = layout->report;
     /* A revision's benchmarks tell the details, so its findings need only give their ids. */
-const bool of_range = report->kind == PH_REPORT_HISTORY;
-g_autoptr(GPtrArray) full = g_ptr_array_new();
+    const bool of_range = report->kind == PH_REPORT_HISTORY;
+    g_autoptr(GPtrArray) full = g_ptr_array_new();
     g_autoptr(GPtrArray) recovered = g_ptr_array_new();
     g_autoptr(GPtrArray) improved = g_ptr_array_new();
     for (size_t i = 0; i < report->finding_count; i++) {
@@ -167,7 +167,8 @@ g_autoptr(GPtrArray) full = g_ptr_array_new();
     if (layout->details == PH_DETAILS_FOLDED || !of_range)
         add_table_section(layout, PH_SECTION_OPEN, "Findings", full, full->len);
     g_autoptr(GHashTable) told = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; of_range && i < full->len; i++) ph_add_finding(layout, full->pdata[i], told);
+    for (guint i = 0; of_range && i < full->len; i++)
+        ph_add_finding(layout, full->pdata[i], told);
     add_table_section(layout, PH_SECTION_DETAIL, "Recovered", recovered, MOST_BRIEF_FINDINGS);
     add_table_section(layout, PH_SECTION_DETAIL, "Improvements", improved, MOST_BRIEF_FINDINGS);
 }

@@ -15,7 +15,7 @@ PhTable *ph_add_metric_table(PhDocument *document, const char *subject, bool pai
         [PH_AT_DETECTS] = {"detects", .right = true, .spare = PH_SPARE_LATE},
         [PH_AT_NOISE] = {"noise", .spare = PH_SPARE_FIRST},
         [PH_AT_CAUSE] = {"cause", .spare = PH_SPARE_EARLY},
-[PH_AT_STATE] = {"status"},
+        [PH_AT_STATE] = {"status"},
     };
     return ph_document_table(document, columns, PH_AT_END);
 }

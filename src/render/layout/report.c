@@ -39,7 +39,7 @@ PhDocument *ph_layout_report(const PhReport *report, const PhRenderOptions *opti
     add_answer(&layout);
     ph_add_findings(&layout);
     ph_add_comparisons(&layout);
-    
+
     add_notes(&layout);
     return layout.document;
 }
@@ -61,11 +61,13 @@ PhDocument *ph_layout_case(const PhReport *report, const PhComparison *compariso
         ph_document_text(layout.document, NULL, comparison->unjudged);
         ph_document_text(layout.document, NULL, comparison->failure);
     }
-    for (guint i = 0; findings && i < findings->len; i++) {
+    /* Outside a range, the benchmark's own section tells the same. */
+    const bool of_range = report->kind == PH_REPORT_HISTORY;
+    for (guint i = 0; of_range && findings && i < findings->len; i++) {
         const PhFinding *finding = findings->pdata[i];
         if (g_str_equal(finding->machine, comparison->machine))
             ph_add_finding(&layout, finding, NULL);
     }
-    ph_add_benchmark(&layout, comparison, report->kind != PH_REPORT_HISTORY);
+    ph_add_benchmark(&layout, comparison, !of_range);
     return layout.document;
 }
