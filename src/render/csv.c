@@ -178,7 +178,7 @@ static void write_figure(GString *out, const PhComparison *comparison, PhFigure 
                                     .unit = having->ratio[figure].unit,
                                     .before = {true, ph_tidy_number(before), NAN},
                                     .after = {true, ph_tidy_number(after), NAN},
-                                    .change_pct = ph_change_pct(before, after),
+                                    .change_pct = ph_percent_change(before, after),
                                     .detectable_pct = NAN};
     write_metric(out, comparison, &row, true);
 }

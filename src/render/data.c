@@ -25,11 +25,6 @@ double ph_figure_value(const PhFigures *figures, PhFigure figure)
     return figures->has[figure] ? ph_ratio_to_double(figures->ratio[figure]) : NAN;
 }
 
-double ph_change_pct(double before, double after)
-{
-    return before != 0 ? 100 * (after - before) / fabs(before) : NAN;
-}
-
 const PhCommit *ph_chart_commit(const PhChart *chart, size_t point)
 {
     return chart->line[chart->positions[point]];

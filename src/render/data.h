@@ -12,9 +12,6 @@ double ph_side_value(const PhSide *side);
 /* NaN where the run lacks the figure. */
 double ph_figure_value(const PhFigures *figures, PhFigure figure);
 
-/* NaN from zero. */
-double ph_change_pct(double before, double after);
-
 const PhCommit *ph_chart_commit(const PhChart *chart, size_t point);
 
 /* The fitted value at each point of the chart, or NaN where there is none. */

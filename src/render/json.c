@@ -60,7 +60,7 @@ static void put_function(json_object *object, const PhFunctionChange *function)
     ph_json_put_text(object, "function", function->function);
     ph_json_put_text(object, "file", *function->file ? function->file : NULL);
     put_move(object, function->before, function->after);
-    ph_json_put_real(object, "change_pct", ph_change_pct(function->before, function->after));
+    ph_json_put_real(object, "change_pct", ph_percent_change(function->before, function->after));
     ph_json_put_real(object, "share", function->share);
     ph_json_put_flag(object, "appeared", function->appeared);
     ph_json_put_flag(object, "vanished", function->vanished);

@@ -369,7 +369,7 @@ const char *ph_say_function_change(PhArena *arena, const PhFunctionChange *funct
     if (function->appeared || function->vanished)
         return function->appeared ? "appeared" : "vanished";
     return ph_say_change(arena, function->before, function->after,
-                         ph_change_pct(function->before, function->after));
+                         ph_percent_change(function->before, function->after));
 }
 
 const char *ph_say_function_place(PhArena *arena, const PhFunctionChange *function)
