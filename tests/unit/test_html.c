@@ -115,7 +115,7 @@ static void a_comparison_details_what_moved_unless_all_is_asked_for(void **state
     const PhReport *report = sample_comparison_report(*state);
     const char *page = render(*state, report);
     assert_contains(page, "<td>12.0 ms <small>\u00b11.0% n=5</small>");
-    assert_contains(page, "noise from the history around each side");
+    assert_contains(page, "no measurable change; noise from ");
     assert_contains(page, "<tr><th>hash<td");
     assert_lacks(page, "<h3>hash</h3>");
     assert_contains(render_with(*state, report, true), "<h3>hash</h3>");
@@ -188,7 +188,8 @@ static void a_thousand_commits_of_a_hundred_benchmarks_fit_with_every_spike(void
     assert_in_range(strlen(page), 0, MOST_BYTES);
     assert_int_equal(occurrences(page, "\t987 ms\t"), 300 + 100);
     assert_int_equal(occurrences(page, "<text class=\"outlier\""), 300);
-    assert_lacks(page, "left out");
+    assert_contains(page, "<summary>and 280 more</summary>");
+assert_lacks(page, "left out");
 }
 
 static void a_huge_report_keeps_every_benchmark_and_says_what_it_left_out(void **state)

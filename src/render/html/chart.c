@@ -21,8 +21,9 @@
 #define HEADROOM 0.22
 #define FOOTROOM 0.1
 
-/* The room that a label needs on a phone, and that keeps the tags' lines from merging. */
+/* The room that a change's label and a letter need on a phone, and that keeps tags' lines apart. */
 #define LABEL_UNITS 170
+#define LETTER_UNITS 24
 #define TAG_UNITS 12
 
 typedef struct {
@@ -134,10 +135,12 @@ static void write_tags(const Plot *plot)
                 continue;
             last_line = x;
             html_printf(plot->out, "<path class=\"release\" d=\"M%d 0V%d\"/>", x, CHART_UNITS);
-            if (last_label - x < LABEL_UNITS)
-                continue;
-            last_label = x;
-            open_label(plot, x > CHART_UNITS - LABEL_UNITS / 2 ? "end" : "middle", x, 0);
+            const int width = LETTER_UNITS * (int)g_utf8_strlen(commit->tags[0], -1);
+const bool centred = x + width / 2 <= CHART_UNITS;
+const int right = centred ? x + width / 2 : x;
+if (right > last_label - LETTER_UNITS) continue;
+last_label = right - width;
+open_label(plot, centred ? "middle" : "end", x, 0);
             html_printf(plot->labels, " dy=\"-6\">%s</text>", commit->tags[0]);
         }
     }

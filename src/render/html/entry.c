@@ -7,6 +7,8 @@
 #define SPARKLINE_POINTS 48
 /* More would push the list of the others out of sight. */
 #define MOST_UNFOLDED 3
+/* The rest share one fold, so that the table is never far. */
+#define MOST_LISTED 20
 
 HtmlEntry html_finding_entry(HtmlPage *page, const char *name, const PhFinding *finding)
 {
@@ -15,7 +17,7 @@ HtmlEntry html_finding_entry(HtmlPage *page, const char *name, const PhFinding *
         .anchor = ph_arena_printf(arena, "finding-%s", finding->id),
         .name = name,
         .state = ph_say_finding_state(arena, finding),
-        .place = ph_say_place(arena, finding),
+        .place = ph_arena_printf(arena, "%s%s", finding->recovered ? "began " : "", ph_say_place(arena, finding)),
         .metric = finding->metric,
         .values = ph_say_move(arena, finding->before, finding->after, finding->unit),
         .note = finding->note,
@@ -140,11 +142,14 @@ size_t html_entries(HtmlPage *page, const char *title, const HtmlEntry *entries,
         html_printf(page->out, "<button class=\"unfold\">Expand all</button>");
     html_printf(page->out, "</header>\n");
     size_t shown = 0;
-    for (; shown < count && html_page_has_room(page); shown++)
-        write_entry(page, &entries[shown],
+    for (; shown < count && html_page_has_room(page); shown++) {
+if (shown == MOST_LISTED) html_printf(page->out, "<details class=\"rest\"><summary>and %zu more</summary>\n", count - shown);
+write_entry(page, &entries[shown],
                     shown == 0 ||
                         (shown < MOST_UNFOLDED && entries[shown].mark.tone == PH_TONE_BAD));
-    if (shown < count)
+}
+if (shown > MOST_LISTED) html_printf(page->out, "</details>\n");
+if (shown < count)
         html_printf(page->out,
                     "<p class=\"remark doubt\">The last %zu of these are left out to keep the page "
                     "small; <code>--all</code> includes them.</p>\n",

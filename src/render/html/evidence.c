@@ -120,7 +120,8 @@ static void write_verdicts(HtmlPage *page, const PhEvidence *evidence)
                     before, after);
     else if (after)
         html_printf(page->out, "<p class=\"aside\">Verdict: <b>%s</b></p>\n", after);
-    if (evidence->has_multiples && evidence->multiples.hint)
+    /* The hint is of what to look for, which a counter may have shown already. */
+if (evidence->has_multiples && evidence->multiples.hint && !evidence->cause.counter)
         html_printf(page->out, "<p class=\"aside\">Hint: %s</p>\n", evidence->multiples.hint);
 }
 

@@ -135,12 +135,15 @@ function enableFolding() {
   for (const button of document.querySelectorAll(".unfold")) {
     button.addEventListener("click", () => {
       const open = button.classList.toggle("folds");
-      for (const entry of button.closest("section").querySelectorAll("details.entry"))
+      for (const entry of button.closest("section").querySelectorAll(".entry, .rest"))
         entry.open = open;
       button.textContent = open ? "Collapse all" : "Expand all";
     });
   }
-  const reveal = (hash) => document.getElementById(hash.slice(1))?.setAttribute("open", "");
+  function reveal(hash) {
+    const entry = document.getElementById(hash.slice(1))?.closest(".entry");
+    for (const fold of [entry, entry?.closest(".rest")]) if (fold) fold.open = true;
+  }
   document.addEventListener("click", (event) => {
     const link = event.target.closest('a[href^="#"]');
     if (link) reveal(link.hash);

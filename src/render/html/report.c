@@ -182,14 +182,15 @@ static void write_notes(HtmlPage *page, const PhReport *report)
 {
     const char *const *notes = ph_say_notes(page->arena, report);
     const size_t count = g_strv_length((char **)notes);
+/* A fold takes a line itself. */
+const bool folds = count > UNFOLDED_NOTES + 1;
     for (size_t i = 0; i < count; i++) {
-        if (i == UNFOLDED_NOTES)
+        if (folds && i == UNFOLDED_NOTES)
             html_printf(page->out, "<details><summary>and %s</summary>\n",
                         ph_text_count(count - i, "more note").text);
         html_paragraph(page->out, "remark quiet", notes[i]);
     }
-    if (count > UNFOLDED_NOTES)
-        html_printf(page->out, "</details>\n");
+    if (folds) html_printf(page->out, "</details>\n");
 }
 
 void html_report(GString *out, const PhReport *report, const PhRenderOptions *options)

@@ -11,7 +11,7 @@
 #define MOST_POINTABLE_ROWS 500
 
 /* Typical sizes. What is said of a point when it is pointed at takes more than its place. */
-#define ROW_BYTES 300
+#define ROW_BYTES 320
 #define POINT_BYTES 6
 #define POINTABLE_POINT_BYTES 18
 
@@ -56,7 +56,6 @@ static Columns columns_of(const PhReport *report)
     return columns;
 }
 
-/* What matters most comes first, as a phone shows the rest only when it is scrolled. */
 static void write_headings(GString *out, const Columns *columns)
 {
     html_printf(out, "<thead><tr><th>Benchmark");
@@ -66,7 +65,7 @@ static void write_headings(GString *out, const Columns *columns)
         html_printf(out, "<th class=\"trend\">History");
     html_printf(out, columns->compared ? "<th class=\"number\">Before<th class=\"number\">After"
                                        : "<th class=\"number\">Value");
-    html_printf(out, "<th>Metric");
+    html_printf(out, "<th class=\"metric\">Metric");
     for (size_t i = 0; i < G_N_ELEMENTS(shown_figures); i++)
         if (columns->figure[i])
             html_printf(out, "<th class=\"number\">%s", ph_figure_info(shown_figures[i])->title);
@@ -149,7 +148,7 @@ void html_table(HtmlPage *page, const PhReport *report, GHashTable *anchors)
         if (columns.compared)
             write_side(page, &row->deciding->before, row->deciding->unit);
         write_side(page, &row->deciding->after, row->deciding->unit);
-        html_printf(out, "<td>%s", row->deciding->metric);
+        html_printf(out, "<td class=\"metric\">%s", row->deciding->metric);
         write_figures(out, &columns, &row->evidence.after);
         html_printf(out, "\n");
     }
