@@ -7,39 +7,33 @@
 #define FIRST_LOOK_BYTES ((size_t)64 * 1024)
 #define LOOK_GROWTH 16
 
-/*
- * The first that recognises an input reads it, so the most distinctive come first. A format whose
- * reader is not linked in is skipped.
- */
-#define FORMATS(X)                                                                                 \
-    X(github_action_benchmark)                                                                     \
-    X(google_benchmark)                                                                            \
-    X(pytest_benchmark)                                                                            \
-    X(hyperfine)                                                                                   \
-    X(jmh)                                                                                         \
-    X(valgrind)                                                                                    \
-    X(perf_report)                                                                                 \
-    X(perf_annotate)                                                                               \
-    X(table)                                                                                       \
-    X(likwid)                                                                                      \
-    X(vtune)                                                                                       \
-    X(perf_stat)                                                                                   \
-    X(go)                                                                                          \
-    X(cargo)                                                                                       \
-    X(run_language)
-
-#define DECLARE(name) extern const PhFormat ph_format_##name __attribute__((weak));
-FORMATS(DECLARE)
+extern const PhFormat ph_format_github_action_benchmark, ph_format_google_benchmark,
+    ph_format_pytest_benchmark, ph_format_hyperfine, ph_format_jmh, ph_format_valgrind,
+    ph_format_perf_report, ph_format_perf_annotate, ph_format_table, ph_format_likwid,
+    ph_format_vtune, ph_format_perf_stat, ph_format_go, ph_format_cargo, ph_format_run_language;
 
 const PhFormat *const *ph_formats(void)
 {
-#define ROW(name) &ph_format_##name,
-    static const PhFormat *const listed[] = {FORMATS(ROW)};
-    static const PhFormat *linked[G_N_ELEMENTS(listed) + 1];
-    for (size_t i = 0, count = 0; i < G_N_ELEMENTS(listed); i++)
-        if (listed[i])
-            linked[count++] = listed[i];
-    return linked;
+    /* The first that recognises an input reads it, so the most distinctive come first. */
+    static const PhFormat *const formats[] = {
+        &ph_format_github_action_benchmark,
+        &ph_format_google_benchmark,
+        &ph_format_pytest_benchmark,
+        &ph_format_hyperfine,
+        &ph_format_jmh,
+        &ph_format_valgrind,
+        &ph_format_perf_report,
+        &ph_format_perf_annotate,
+        &ph_format_table,
+        &ph_format_likwid,
+        &ph_format_vtune,
+        &ph_format_perf_stat,
+        &ph_format_go,
+        &ph_format_cargo,
+        &ph_format_run_language,
+        NULL,
+    };
+    return formats;
 }
 
 static char *format_names(void)
