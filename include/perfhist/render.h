@@ -1,6 +1,7 @@
 /* Result structs to bytes. A renderer decides nothing, and users' text stays text. */
 #pragma once
 
+#include "perfhist/events.h"
 #include "perfhist/results.h"
 #include "perfhist/run.h"
 
@@ -18,6 +19,7 @@ typedef struct {
     void (*history)(GString *out, const PhHistory *history, const PhRenderOptions *options);
     void (*listings)(GString *out, const PhListing *listings, size_t count,
                      const PhRenderOptions *options);
+    void (*events)(GString *out, const PhEvents *events);
     /* An export is streamed: its head, each run with the number of runs before it, its foot. */
     void (*export_head)(GString *out);
     void (*export_run)(GString *out, const PhRun *run, size_t index);

@@ -6,6 +6,9 @@
 
 #include <math.h>
 
+/* A step that is within this share of the whole change is taken to be that change. */
+#define MAIN_STEP_TOLERANCE 0.25
+
 /* A metric of the benchmark being judged. */
 typedef struct {
     const PhSeries *series; /* of either side */
@@ -205,6 +208,43 @@ static bool needs_explaining(const Metric *metric)
                                          ph_number_to_double(result->after.centre)));
 }
 
+/* The one step between the sides that makes up most of the change; NULL if there is none. */
+static const PhChange *find_main_step(const Case *c, const Metric *metric)
+{
+    PhSeries *series = metric->after.series;
+    const double whole = ph_number_to_double(metric->result->after.centre) -
+                         ph_number_to_double(metric->result->before.centre);
+    const GArray *changes = ph_series_fit(c->session, series)->changes;
+    for (guint i = changes->len; i-- > 0;) {
+        const PhChange *step = &g_array_index(changes, PhChange, i);
+        const PhNode *node =
+            c->pair->after.dataset->nodes[ph_position_at(series->positions, step->index)];
+        const double share = (step->after - step->before) / whole;
+        if (step->kind == PH_CHANGE_STEP && fabs(share - 1) <= MAIN_STEP_TOLERANCE &&
+            g_ptr_array_find(c->between, node, NULL))
+            return step;
+    }
+    return NULL;
+}
+
+/* All the commits between the sides, unless the results between them say which. */
+static bool add_suspects(Case *c, const Metric *deciding, GError **error)
+{
+    if (!find_between(c, error))
+        return false;
+    PhEvidence *evidence = &c->row.comparison.evidence;
+    const PhChange *step = c->between->len > 1 ? find_main_step(c, deciding) : NULL;
+    if (!step) {
+        ph_evidence_list_suspects(c->session->arena, node_of(&c->pair->before), c->between,
+                                  evidence);
+        return true;
+    }
+    const GArray *positions = deciding->after.series->positions;
+    return ph_evidence_suspect_span(c->session, c->pair->after.dataset,
+                                    ph_position_at(positions, step->previous),
+                                    ph_position_at(positions, step->index), evidence, error);
+}
+
 static bool add_evidence(Case *c, const Metric *deciding, GError **error)
 {
     PhSession *session = c->session;
@@ -221,12 +261,8 @@ static bool add_evidence(Case *c, const Metric *deciding, GError **error)
     }
     const PhPoints older = points_of(&deciding->before, &deciding->result->before);
     const PhPoints newer = points_of(&deciding->after, &deciding->result->after);
-    if (!ph_evidence_explain(session, &older, &newer, &comparison->evidence, error) ||
-        !find_between(c, error))
-        return false;
-    ph_evidence_list_suspects(session->arena, node_of(&c->pair->before), c->between,
-                              &comparison->evidence);
-    return true;
+    return ph_evidence_explain(session, &older, &newer, &comparison->evidence, error) &&
+           add_suspects(c, deciding, error);
 }
 
 static PhComparison name_pair(PhArena *arena, const PhPair *pair)
@@ -262,21 +298,21 @@ static bool conclude(Case *c, GError **error)
     comparison->accepted = deciding->accepted != NULL;
     comparison->note =
         deciding->accepted && *deciding->accepted->outcome ? deciding->accepted->outcome : NULL;
+    c->row.time_ratio = time_ratio(c);
+    if (!add_evidence(c, deciding, error))
+        return false;
     const PhMeasure *charted = deciding->after.series ? &deciding->after : &deciding->before;
+    c->row.series = charted->series;
     if (node_of(charted->pick))
         comparison->chart = ph_series_chart(c->session, charted->pick->dataset, charted->series);
-    c->row.is_short = deciding->after.series && charted->series->fit &&
-                      charted->series->fit->too_short &&
-                      comparison->status != PH_STATUS_INCONCLUSIVE;
-    c->row.time_ratio = time_ratio(c);
-    return add_evidence(c, deciding, error);
+    return true;
 }
 
 static bool judge_pair(PhSession *session, const PhPair *pair, size_t comparisons, GArray *rows,
                        GError **error)
 {
     g_auto(Case) c = {session, pair, .metrics = g_array_new(FALSE, FALSE, sizeof(Metric)),
-                      .row = {name_pair(session->arena, pair)}};
+                      .row = {name_pair(session->arena, pair), *pair}};
     if (!read_own_runs(session, &pair->before, &c.before_runs, error) ||
         !read_own_runs(session, &pair->after, &c.after_runs, error))
         return false;

@@ -17,9 +17,10 @@ typedef struct {
 /* A comparison, with what the summary and the gate need to know of it. */
 typedef struct {
     PhComparison comparison;
+    PhPair pair;
+    PhSeries *series;    /* of the deciding metric, on the newer side if that has it */
     double time_ratio;   /* the newer side's time over the older's; NaN if there is none */
     bool lost_its_costs; /* both sides have results, yet no cost in common */
-    bool is_short;       /* its history is too short to know the noise */
 } PhRow;
 
 /* The track's newest results; missing if `track` is NULL. */

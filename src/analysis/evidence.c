@@ -51,7 +51,7 @@ static PhValue typical_value(const GPtrArray *runs, const PhValue *like)
     return typical;
 }
 
-PhRun *ph_typical_run(const PhSession *session, const GPtrArray *runs)
+static PhRun *median_run(const PhSession *session, const GPtrArray *runs)
 {
     PhRun *typical = ph_run_new();
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
@@ -69,6 +69,25 @@ PhRun *ph_typical_run(const PhSession *session, const GPtrArray *runs)
         }
     }
     return typical;
+}
+
+static bool share_a_batch(const PhRun *a, const PhRun *b)
+{
+    return g_strcmp0(a->batch, b->batch) == 0 && g_strcmp0(a->commit, b->commit) == 0;
+}
+
+PhRun *ph_typical_run(const PhSession *session, const GPtrArray *runs)
+{
+    g_autoptr(GPtrArray) medians = ph_runs_new();
+    g_autoptr(GPtrArray) batch = g_ptr_array_new();
+    for (guint i = 0; i < runs->len; i++) {
+        g_ptr_array_add(batch, runs->pdata[i]);
+        if (i + 1 < runs->len && share_a_batch(runs->pdata[i], runs->pdata[i + 1]))
+            continue;
+        g_ptr_array_add(medians, median_run(session, batch));
+        g_ptr_array_set_size(batch, 0);
+    }
+    return medians->len == 1 ? g_ptr_array_steal_index(medians, 0) : median_run(session, medians);
 }
 
 static void add_counter(PhArena *arena, const PhValue *before, const PhValue *after,
@@ -141,7 +160,7 @@ static void gather_commit(const PhPoints *side, uint32_t position, const GPtrArr
     for (guint i = 0; i < runs->len; i++) {
         PhRun *run = runs->pdata[i];
         if (ph_run_find(run, side->series->metric)) {
-            next_point += !last || (!side->track->file_runs && g_strcmp0(last->batch, run->batch));
+            next_point += !last || !share_a_batch(last, run);
             last = run;
             if (next_point <= side->first || next_point > side->end)
                 continue;
@@ -203,10 +222,8 @@ bool ph_evidence_explain(PhSession *session, const PhPoints *before, const PhPoi
                         from->cpu, to->cpu);
     drop_incomparable(from, to);
     const char *metric = after->series->metric;
-    if (ph_run_find(from, metric) && ph_run_find(to, metric)) {
-        evidence->cause = ph_explain(session->arena, from, to, metric);
-        ph_attribute(session->arena, earlier.profiled, later.profiled, metric, evidence);
-    }
+    evidence->cause = ph_explain(session->arena, from, to, metric);
+    ph_attribute(session->arena, earlier.profiled, later.profiled, metric, evidence);
     return true;
 }
 
@@ -246,4 +263,15 @@ void ph_evidence_list_suspects(PhArena *arena, const PhNode *before, const GPtrA
     if (has_choice && after->commit.linkable && before->commit.linkable)
         evidence->bisect = ph_arena_printf(arena, "git bisect start %.12s %.12s", after->commit.id,
                                            before->commit.id);
+}
+
+bool ph_evidence_suspect_span(PhSession *session, const PhDataset *dataset, uint32_t previous,
+                              uint32_t position, PhEvidence *evidence, GError **error)
+{
+    PhNode *before = dataset->nodes[previous];
+    g_autoptr(GPtrArray) between =
+        ph_commits_between(session, dataset, before, dataset->nodes[position], error);
+    if (between)
+        ph_evidence_list_suspects(session->arena, before, between, evidence);
+    return between != NULL;
 }

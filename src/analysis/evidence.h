@@ -18,7 +18,10 @@ typedef struct {
 GPtrArray *ph_runs_at(PhSession *session, const PhDataset *dataset, const PhTrack *track,
                       uint32_t position, PhReadFlags flags, GError **error);
 
-/* Each metric's median. Where a metric comes in several setups, the first run's counts. */
+/*
+ * For each metric, the median of the batches' medians, as in a series. Where a metric comes in
+ * several setups, the first run's counts.
+ */
 PhRun *ph_typical_run(const PhSession *session, const GPtrArray *runs);
 
 /* The figures and counters of both sides, either of which may be NULL. */
@@ -33,5 +36,8 @@ bool ph_evidence_explain(PhSession *session, const PhPoints *before, const PhPoi
 GPtrArray *ph_commits_between(PhSession *session, const PhDataset *dataset, PhNode *before,
                               PhNode *after, GError **error);
 
+/* Lists as suspects the commits after one position of the dataset up to another. */
+bool ph_evidence_suspect_span(PhSession *session, const PhDataset *dataset, uint32_t previous,
+                              uint32_t position, PhEvidence *evidence, GError **error);
 void ph_evidence_list_suspects(PhArena *arena, const PhNode *before, const GPtrArray *between,
                                PhEvidence *evidence);

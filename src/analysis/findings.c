@@ -22,6 +22,32 @@ GArray *ph_found_new(void)
     return g_array_new(FALSE, FALSE, sizeof(PhFound));
 }
 
+static char *key_of(const char *machine, const char *benchmark, const char *family)
+{
+    return g_strjoin("\n", machine, benchmark, family, NULL);
+}
+
+GHashTable *ph_found_index(const GArray *found)
+{
+    GHashTable *index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < found->len; i++) {
+        PhFound *one = &g_array_index(found, PhFound, i);
+        g_autofree char *key =
+            key_of(one->finding.machine, one->finding.benchmark, one->finding.family);
+        const PhFound *other = g_hash_table_lookup(index, key);
+        if (!other || other->position < one->position)
+            g_hash_table_insert(index, g_steal_pointer(&key), one);
+    }
+    return index;
+}
+
+const PhFound *ph_found_newest(GHashTable *index, const char *machine, const char *benchmark,
+                               const char *family)
+{
+    g_autofree char *key = key_of(machine, benchmark, family);
+    return g_hash_table_lookup(index, key);
+}
+
 bool ph_finding_is_open(const PhFinding *finding)
 {
     return finding->status == PH_STATUS_REGRESSION && !finding->recovered && !finding->accepted;
@@ -181,6 +207,16 @@ void ph_find_in_track(PhSession *session, const PhDataset *dataset, const PhTrac
         ph_mark_accepted(session, &g_array_index(found, PhFound, first), found->len - first);
 }
 
+PhFound ph_found_of_change(PhSession *session, const PhDataset *dataset, const PhTrack *track,
+                           PhSeries *series, const PhChange *change)
+{
+    PhFound found = describe(dataset, track, series, change);
+    ph_series_fit(session, series);
+    complete(session, &found);
+    ph_mark_accepted(session, &found, 1);
+    return found;
+}
+
 bool ph_found_explain(PhSession *session, PhFound *found, GError **error)
 {
     const PhChange *change = &found->change;
@@ -191,12 +227,8 @@ bool ph_found_explain(PhSession *session, PhFound *found, GError **error)
     PhEvidence *evidence = &found->finding.evidence;
     if (!ph_evidence_explain(session, &before, &after, evidence, error))
         return false;
-    if (change->kind == PH_CHANGE_DRIFT)
-        return true; /* no one commit is behind it */
-    PhNode *previous = dataset->nodes[found->previous];
-    g_autoptr(GPtrArray) between =
-        ph_commits_between(session, dataset, previous, dataset->nodes[found->position], error);
-    if (between)
-        ph_evidence_list_suspects(session->arena, previous, between, evidence);
-    return between != NULL;
+    /* No one commit is behind a drift. */
+    return change->kind == PH_CHANGE_DRIFT ||
+           ph_evidence_suspect_span(session, dataset, found->previous, found->position, evidence,
+                                    error);
 }

@@ -21,8 +21,17 @@ GArray *ph_found_new(void);
 void ph_find_in_track(PhSession *session, const PhDataset *dataset, const PhTrack *track,
                       GArray *found);
 
+/* The finding for a change that a comparison has shown, and the series alone does not. */
+PhFound ph_found_of_change(PhSession *session, const PhDataset *dataset, const PhTrack *track,
+                           PhSeries *series, const PhChange *change);
+
 /* Reads the finding's evidence. */
 bool ph_found_explain(PhSession *session, PhFound *found, GError **error);
+
+/* An index of the newest finding of each machine, benchmark and family. It borrows them. */
+GHashTable *ph_found_index(const GArray *found);
+const PhFound *ph_found_newest(GHashTable *index, const char *machine, const char *benchmark,
+                               const char *family);
 
 /* A regression that is neither recovered nor accepted. */
 bool ph_finding_is_open(const PhFinding *finding);

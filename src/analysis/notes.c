@@ -184,8 +184,12 @@ static void note_unknown_noise(PhSession *session, const GArray *rows)
 static void note_short_histories(PhSession *session, const GArray *rows)
 {
     size_t count = 0;
-    for (guint i = 0; i < rows->len; i++)
-        count += g_array_index(rows, PhRow, i).is_short;
+    for (guint i = 0; i < rows->len; i++) {
+        const PhRow *row = &g_array_index(rows, PhRow, i);
+        const PhStatus status = row->comparison.status;
+        count += row->series->fit && row->series->fit->too_short && status != PH_STATUS_REMOVED &&
+                 status != PH_STATUS_INCONCLUSIVE;
+    }
     if (count > 0)
         ph_session_note(session,
                         "Too few results so far for %s: only an obvious change can be found, and "

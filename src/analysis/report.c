@@ -77,6 +77,31 @@ static GArray *compare_ends(PhSession *session, const PhSurvey *survey, GError *
     return ph_judge_pairs(session, pairs, error);
 }
 
+/* The benchmark's results from the finding on. */
+static size_t age_of(const PhFound *found)
+{
+    const GArray *positions = found->track->positions;
+    return positions->len - ph_positions_before(positions, found->position);
+}
+
+/* The survey's findings, and those that move the last commit's gate and that it lacks. */
+static void gather_findings(const PhSurvey *survey, const PhDraft *last, GArray *found)
+{
+    g_array_append_vals(found, survey->found->data, survey->found->len);
+    g_autoptr(GHashTable) surveyed = ph_found_index(survey->found);
+    g_autoptr(GHashTable) news = ph_found_index(last->found);
+    for (guint i = 0; i < last->rows->len && survey->commit_count > 0; i++) {
+        const PhRow *row = &g_array_index(last->rows, PhRow, i);
+        const PhComparison *moved = &row->comparison;
+        const char *family = row->series->policy.traits.family;
+        const PhFound *recent = ph_found_newest(news, moved->machine, moved->benchmark, family);
+        const PhFound *known = ph_found_newest(surveyed, moved->machine, moved->benchmark, family);
+        if (recent && ph_status_has_moved(moved->status) &&
+            (!known || age_of(known) >= age_of(recent) + ph_change_reach(&recent->change)))
+            g_array_append_val(found, *recent);
+    }
+}
+
 static bool draft_history(PhSession *session, const PhRange *range, PhDraft *draft, GError **error)
 {
     g_auto(PhSurvey) survey = {0};
@@ -87,7 +112,7 @@ static bool draft_history(PhSession *session, const PhRange *range, PhDraft *dra
     draft->rows = compare_ends(session, &survey, error);
     if (!draft->rows)
         return false;
-    g_array_append_vals(draft->found, survey.found->data, survey.found->len);
+    gather_findings(&survey, &last, draft->found);
     PhReport *report = &draft->report;
     report->kind = PH_REPORT_HISTORY;
     report->title = report->title ? report->title : survey.to.name;
@@ -165,12 +190,12 @@ bool ph_find_finding(const PhRequest *request, const char *id, PhArena *arena, P
     *everything = *request;
     everything->min_change_pct = 0;
     PhSession *session = ph_session_begin(everything, arena, error);
-    g_auto(PhSurvey) survey = {0};
-    if (!session || !ph_survey(session, &(PhRange){"", ""}, NULL, PH_LOAD_COSTS, &survey, error))
+    g_auto(PhDraft) draft = ph_draft_new(PH_REPORT_HISTORY);
+    if (!session || !draft_history(session, &(PhRange){"", ""}, &draft, error))
         return false;
-    const PhFound *found = ph_found_by_id(survey.found, id);
+    const PhFound *found = ph_found_by_id(draft.found, id);
     if (!found)
-        return refuse_finding(session, survey.found, id, error);
+        return refuse_finding(session, draft.found, id, error);
     const PhFinding *finding = &found->finding;
     const char *note = finding->accepted && !finding->note ? "" : finding->note;
     *decision = (PhDecision){PH_DECISION_ACCEPT,

@@ -1,6 +1,8 @@
 /* How one commit stands against those before it. */
 #include "draft.h"
 
+#include <math.h>
+
 GPtrArray *ph_machines_at(PhSession *session, PhNode *const *nodes, size_t count, GError **error)
 {
     const char *selected = session->request->machine;
@@ -72,6 +74,46 @@ static void pair_tracks(PhSession *session, const PhAnchor *anchor, const PhData
     }
 }
 
+static PhChange change_of_row(const PhRow *row)
+{
+    const PhMetricComparison *metric = row->comparison.deciding;
+    const size_t previous =
+        ph_positions_before(row->series->positions, row->pair.before.position + 1) - 1;
+    return (PhChange){
+        .kind = PH_CHANGE_STEP,
+        .previous = previous,
+        .index = previous + 1,
+        .start = previous + 1 - metric->before.results,
+        .end = row->series->values->len,
+        .before = ph_number_to_double(metric->before.centre),
+        .after = ph_number_to_double(metric->after.centre),
+        .noise = isnan(metric->before.spread) ? 0 : metric->before.spread,
+    };
+}
+
+/*
+ * Repeated runs can show a change where the history is too short to. Whatever fails a gate must be
+ * a finding, with an id to accept.
+ */
+static void add_findings_of_rows(PhSession *session, PhDraft *draft)
+{
+    g_autoptr(GArray) more = ph_found_new();
+    g_autoptr(GHashTable) newest = ph_found_index(draft->found);
+    for (guint i = 0; i < draft->rows->len; i++) {
+        const PhRow *row = &g_array_index(draft->rows, PhRow, i);
+        const PhPick *pick = &row->pair.after;
+        if (!ph_status_has_moved(row->comparison.status) || row->comparison.deciding->is_evidence ||
+            ph_found_newest(newest, row->comparison.machine, row->comparison.benchmark,
+                            row->series->policy.traits.family))
+            continue;
+        const PhChange change = change_of_row(row);
+        const PhFound found =
+            ph_found_of_change(session, pick->dataset, pick->track, row->series, &change);
+        g_array_append_val(more, found);
+    }
+    g_array_append_vals(draft->found, more->data, more->len);
+}
+
 bool ph_draft_revision(PhSession *session, const PhAnchor *anchor, const char *benchmark,
                        PhLoad load, PhDraft *draft, GError **error)
 {
@@ -91,7 +133,9 @@ bool ph_draft_revision(PhSession *session, const PhAnchor *anchor, const char *b
     }
     draft->report.to = ph_anchor_end(anchor);
     draft->rows = machines ? ph_judge_pairs(session, pairs, error) : NULL;
-    if (draft->rows)
-        ph_gate_rows(session, draft->rows);
-    return draft->rows != NULL;
+    if (!draft->rows)
+        return false;
+    add_findings_of_rows(session, draft);
+    ph_gate_rows(session, draft->rows);
+    return true;
 }

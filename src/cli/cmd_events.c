@@ -2,20 +2,11 @@
 
 #include "output.h"
 
-#include "perfhist/events_render.h"
-
 static bool run(PhContext *context, GError **error)
 {
-    const bool as_text = ph_output_is_text(context);
-    if (!as_text && !g_str_equal(context->renderer->name, "json"))
-        return ph_fail(error, PH_ERROR_USAGE, "this command has no format '%s'; it has text, json",
-                       context->renderer->name);
     const PhEvents events = ph_events_probe(context->arena);
     g_autoptr(GString) text = g_string_new(NULL);
-    if (as_text)
-        ph_render_events_text(text, &events);
-    else
-        ph_render_events_json(text, &events);
+    context->renderer->events(text, &events);
     return ph_output_text(context, text, error);
 }
 
@@ -31,6 +22,6 @@ const PhCommand ph_command_events = {
                             "perfhist events --format json | jq -r .events",
                             "gives a script the argument of perf stat -e"),
     .options = PH_OPTIONS(PH_OPTION_FORMAT, PH_OPTION_OUTPUT),
-    .shows = PH_SHOWS_LISTINGS,
+    .shows = PH_SHOWS_EVENTS,
     .run = run,
 };

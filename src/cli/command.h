@@ -28,6 +28,7 @@ typedef enum {
     PH_SHOWS_HISTORY,
     PH_SHOWS_LISTINGS,
     PH_SHOWS_RUNS,
+    PH_SHOWS_EVENTS,
 } PhShows;
 
 #define PH_ANY_NUMBER G_MAXUINT

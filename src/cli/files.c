@@ -80,8 +80,14 @@ static bool keep_run(const PhRun *run, void *data, GError **error)
     if (g_strcmp0(first->commit, run->commit) != 0 || g_strcmp0(first->machine, run->machine) != 0)
         return ph_fail(error, PH_ERROR_USAGE,
                        "it holds several commits or machines; ingest it, and then see the report");
-    if (!run->excluded)
-        g_ptr_array_add(runs, ph_run_copy(run));
+    if (run->values->len == 0)
+        return ph_fail(error, PH_ERROR_USAGE,
+                       "it is a profile without totals; ingest it beside perf report's output");
+    if (run->excluded)
+        return true;
+    PhRun *copy = ph_run_copy(run);
+    copy->batch = NULL; /* a file is one observation */
+    g_ptr_array_add(runs, copy);
     return true;
 }
 

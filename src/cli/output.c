@@ -19,6 +19,7 @@ static bool can_show(const PhRenderer *renderer, PhShows shows)
         [PH_SHOWS_HISTORY] = renderer->history,
         [PH_SHOWS_LISTINGS] = renderer->listings,
         [PH_SHOWS_RUNS] = renderer->export_run,
+        [PH_SHOWS_EVENTS] = renderer->events,
     };
     return abilities[shows];
 }

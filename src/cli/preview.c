@@ -72,6 +72,12 @@ bool ph_preview_add(const PhRun *run, void *preview, G_GNUC_UNUSED GError **erro
         row[RUNS].number.whole++;
         row[VALUE].number = value->number;
     }
+    if (run->profile->len > 0) {
+        const PhValue profile = {"(profile)", "entries"};
+        PhCell *row = row_of(preview, run->benchmark, &profile);
+        row[RUNS].number.whole++;
+        row[VALUE].number = ph_number_whole(run->profile->len);
+    }
     return true;
 }
 

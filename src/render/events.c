@@ -1,4 +1,4 @@
-#include "perfhist/events_render.h"
+#include "formats.h"
 
 #include "json_values.h"
 #include "perfhist/text.h"

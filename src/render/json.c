@@ -358,6 +358,7 @@ const PhRenderer ph_renderer_json = {
     .report = render_report,
     .history = render_history,
     .listings = render_listings,
+    .events = ph_render_events_json,
     .export_head = export_head,
     .export_run = export_run,
     .export_foot = export_foot,

@@ -40,6 +40,7 @@ const PhRenderer ph_renderer_text = {
     .report = render_report,
     .history = render_history,
     .listings = render_listings,
+    .events = ph_render_events_text,
     .export_head = export_nothing,
     .export_run = export_run,
     .export_foot = export_nothing,

@@ -32,7 +32,7 @@ static void runs_within_a_batch_give_the_noise(void **state)
                       "perfhist ingest t.csv >&2; perfhist compare a b -f json");
     assert_json(box, "/benchmarks/0/status", "regression");
     assert_json(box, NOISE_SOURCE, "runs");
-    assert_json(box, "/benchmarks/0/metrics/0/after/runs", "5");
+    assert_json(box, "/benchmarks/0/metrics/0/after_runs", "5");
 }
 
 static void two_single_runs_are_inconclusive_with_advice(void **state)
@@ -53,6 +53,16 @@ static void a_deterministic_count_needs_no_repeats(void **state)
                       "perfhist compare n000 n001 -f json");
     assert_json(box, "/benchmarks/0/status", "regression");
     assert_json(box, NOISE_SOURCE, "deterministic");
+}
+
+static void the_results_between_the_sides_narrow_the_suspects(void **state)
+{
+    Sandbox *box = *state;
+    project_runs(box, "repository 40; measure 100 $(seq 0 21); measure 120 $(seq 24 39);"
+                      "perfhist compare $(rev 5) HEAD");
+    assert_contains(box->out, "change 22");
+    assert_contains(box->out, "change 24");
+    assert_lacks(box->out, "change 39");
 }
 
 static void counts_past_a_double_s_precision_stay_exact(void **state)
@@ -110,6 +120,7 @@ int main(void)
         sandbox_test(runs_within_a_batch_give_the_noise),
         sandbox_test(two_single_runs_are_inconclusive_with_advice),
         sandbox_test(a_deterministic_count_needs_no_repeats),
+        sandbox_test(the_results_between_the_sides_narrow_the_suspects),
         sandbox_test(counts_past_a_double_s_precision_stay_exact),
         sandbox_test(benchmarks_and_files_can_be_sides),
         sandbox_test(a_file_is_judged_by_the_other_side_s_history),

@@ -116,6 +116,21 @@ static void a_short_history_shows_the_obvious_and_admits_the_rest(void **state)
     assert_contains(box->out, "cannot be judged yet");
 }
 
+static void repeated_runs_make_a_finding_of_two_commits(void **state)
+{
+    Sandbox *box = *state;
+    project_runs(box,
+                 "(echo commit,benchmark,cycles; for v in 1 2 3 4 5; do echo a,parse,100$v; done;"
+                 "for v in 1 2 3 4 5; do echo b,parse,150$v; done) | perfhist ingest >&2;"
+                 "perfhist report -f json");
+    assert_int_equal(json_length(box, "/findings"), 1);
+    assert_json(box, "/findings/0/commit", "b");
+    assert_json(box, "/findings/0/confirmed", "false");
+    project_exits(box, 1, "perfhist report --check");
+    project_runs(box, "perfhist accept $(first id); perfhist report --check;"
+                      "perfhist compare a b --check");
+}
+
 static void machines_are_never_mixed(void **state)
 {
     Sandbox *box = *state;
@@ -168,6 +183,7 @@ int main(void)
         sandbox_test(small_changes_need_a_lower_threshold),
         sandbox_test(a_shift_of_most_benchmarks_is_said_once),
         sandbox_test(a_short_history_shows_the_obvious_and_admits_the_rest),
+        sandbox_test(repeated_runs_make_a_finding_of_two_commits),
         sandbox_test(machines_are_never_mixed),
         sandbox_test(nights_on_one_commit_are_separate_observations),
         sandbox_test(history_shows_a_metric_or_a_figure_over_a_range),
