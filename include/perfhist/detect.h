@@ -32,7 +32,10 @@ typedef struct {
     bool too_short;  /* too few points to know the noise: at most an obvious change is found */
 } PhFit;
 
-/* A `deterministic` series is a count that the same code repeats, such as a simulated one. */
+/*
+ * A `deterministic` series is a count that the same code repeats, such as a simulated one: each of
+ * its moves is a step, unless it is seen to vary. Only the last change can be unconfirmed.
+ */
 PhFit *ph_detect_changes(const double *values, size_t count, bool deterministic);
 void ph_fit_free(PhFit *fit);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PhFit, ph_fit_free)
@@ -81,6 +84,7 @@ typedef struct {
     bool differs;
 } PhJudgement;
 
+/* Where the histories overlap, `newer` is 0 if `after` is the older side. */
 PhJudgement ph_detect_difference(const PhQuestion *question);
 
 /* The median of at least one value. */

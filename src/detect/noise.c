@@ -29,8 +29,6 @@
 /* A precedent for a run lies within this many points of it, and is this share as high. */
 #define PRECEDENT_POINTS 250
 #define PRECEDENT_HEIGHT 0.6
-/* Nearer than this, a point is ordinary noise and not a stray. */
-#define PRECEDENT_DEVIATIONS 2.5
 /* How likely one stray point is to be followed by another, and how many points that guess weighs.
  */
 #define ASSUMED_LASTING 0.2
@@ -182,8 +180,7 @@ double ph_run_chance(const PhModel *model, size_t start, size_t end, double heig
 {
     const PhSeries *series = &model->series;
     const double spread = series->spreads[MIN(start, series->count - 1)];
-    const double mark = fmax(PRECEDENT_HEIGHT * fabs(height) / spread,
-                             PRECEDENT_DEVIATIONS * model->noise.deviation);
+    const double mark = PRECEDENT_HEIGHT * fabs(height) / spread;
     const size_t last = MIN(end + PRECEDENT_POINTS, series->count);
     double seen = 0;
     double strays = 0;

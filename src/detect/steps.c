@@ -6,14 +6,18 @@
 /* The largest chance that noise made a step: to report it, and to confirm the newest. */
 #define STEP_CHANCE 5e-5
 #define CONFIRMED_CHANCE 1e-5
-/* A short history cannot give such odds, so there a change of this share needs far shorter ones. */
-#define OBVIOUS_CHANGE 0.1
+/*
+ * Few or wild points cannot give such odds, so an obvious change needs far shorter ones: one of
+ * this share in a short history, and of this factor in any.
+ */
+#define OBVIOUS_SHARE 0.1
+#define OBVIOUS_FACTOR 2
 #define OBVIOUS_ALLOWANCE 50
 
 /* A level this brief may be a run of noise. */
 #define BRIEF_POINTS 10
 /* Anything this share as high is a precedent for it. */
-#define LIKE_HEIGHT 0.6
+#define LIKE_HEIGHT 0.72
 /* So many like excursions, within this many pieces of one, are a habit of the machine. */
 #define HABITUAL_EXCURSIONS 3
 #define NEAR_PIECES 8
@@ -31,6 +35,14 @@ typedef struct {
     double chance; /* that noise made it; 1 if it is too low to matter */
 } Step;
 
+static bool is_obvious(const PhSeries *series, const Step *step)
+{
+    const double before = step->before.value;
+    if (series->count < PH_ENOUGH_POINTS)
+        return fabs(step->after.value - before) >= OBVIOUS_SHARE * fabs(before);
+    return !series->scale.linear && fabs(step->height) >= log(OBVIOUS_FACTOR);
+}
+
 static Step measure_step(const PhModel *model, size_t start, size_t at, size_t end)
 {
     const PhStretch before = ph_stretch(model, at - MIN(at - start, NEAR_POINTS), at);
@@ -43,8 +55,7 @@ static Step measure_step(const PhModel *model, size_t start, size_t at, size_t e
     const double error = sqrt(before.variance / ph_independent_points(before.count, memory) +
                               after.variance / ph_independent_points(after.count, memory));
     step.chance = ph_student_chance(step.height / error, model->noise.freedom);
-    if (model->series.count < PH_ENOUGH_POINTS &&
-        fabs(after.value - before.value) >= OBVIOUS_CHANGE * fabs(before.value))
+    if (is_obvious(&model->series, &step))
         step.chance /= OBVIOUS_ALLOWANCE;
     return step;
 }

@@ -1,0 +1,302 @@
+#include "support/check.h"
+
+#include "perfhist/detect.h"
+
+#include <float.h>
+
+#define LENGTH 300
+#define TRIALS 100
+#define BASE 1000.0
+#define DEVIATION 10.0
+
+typedef enum { GAUSSIAN, SPIKY, TWO_MODES, WANDERING, TICKS, NOISIER, NOISE_KINDS } Noise;
+
+typedef struct {
+    double values[LENGTH];
+} History;
+
+/* A steady history whose points stray by about DEVIATION. */
+static History steady(Noise kind, guint32 seed)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    History history;
+    double noise = 0;
+    for (size_t i = 0; i < LENGTH; i++) {
+        const double draw = random_normal(random);
+        const double luck = g_rand_double(random);
+        const double noises[] = {
+            [GAUSSIAN] = draw,
+            [SPIKY] = draw + (luck < 0.03 ? 5 + 600 * luck : 0),
+            [TWO_MODES] = 0.3 * draw + (luck < 0.3 ? 2 : 0),
+            [WANDERING] = 0.6 * noise + 0.8 * draw,
+            [TICKS] = 2 * round(draw / 2),
+            [NOISIER] = i < LENGTH / 2 ? draw / 4 : draw,
+        };
+        noise = noises[kind];
+        history.values[i] = BASE + DEVIATION * noise;
+    }
+    return history;
+}
+
+static void shift(History *history, size_t start, size_t end, double deviations)
+{
+    for (size_t i = start; i < end; i++)
+        history->values[i] += deviations * DEVIATION;
+}
+
+static const PhChange *change_at(const PhFit *fit, size_t index)
+{
+    assert_true(index < fit->changes->len);
+    return &g_array_index(fit->changes, PhChange, index);
+}
+
+/* The changes in brief: "12" is a step, "12?" one not confirmed, and "12~40" a drift. */
+static const char *told(const double *values, size_t count, bool deterministic)
+{
+    g_autoptr(PhFit) fit = ph_detect_changes(values, count, deterministic);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; i < fit->changes->len; i++) {
+        const PhChange *change = change_at(fit, i);
+        if (change->kind == PH_CHANGE_DRIFT)
+            g_string_append_printf(text, "%zu~", change->previous);
+        g_string_append_printf(text, "%zu%s ", change->index, change->confirmed ? "" : "?");
+    }
+    return g_intern_string(g_strchomp(text->str));
+}
+
+#define VALUES(...) (const double[]){__VA_ARGS__}, sizeof(double[]){__VA_ARGS__} / sizeof(double)
+#define assert_told(history, count, wanted)                                                        \
+    assert_string_equal(told((history).values, count, false), wanted)
+
+static void steady_noise_of_any_kind_is_no_change(G_GNUC_UNUSED void **state)
+{
+    for (Noise kind = 0; kind < NOISE_KINDS; kind++) {
+        int quiet = 0;
+        for (guint32 seed = 0; seed < TRIALS; seed++) {
+            const History history = steady(kind, seed);
+            quiet += *told(history.values, LENGTH, false) == '\0';
+        }
+        assert_in_range(quiet, 95, TRIALS);
+    }
+}
+
+static void a_step_is_placed_in_noise_of_any_kind(G_GNUC_UNUSED void **state)
+{
+    for (Noise kind = 0; kind < NOISE_KINDS; kind++) {
+        int placed = 0;
+        for (guint32 seed = 0; seed < TRIALS; seed++) {
+            History history = steady(kind, seed);
+            shift(&history, 200, LENGTH, 6);
+            placed += g_str_equal(told(history.values, LENGTH, false), "200");
+        }
+        assert_in_range(placed, 90, TRIALS);
+    }
+}
+
+static void a_step_tells_its_levels_and_noise(G_GNUC_UNUSED void **state)
+{
+    History history = steady(GAUSSIAN, 1);
+    shift(&history, 120, LENGTH, -10);
+    shift(&history, 50, 51, 100);
+    g_autoptr(PhFit) fit = ph_detect_changes(history.values, LENGTH, false);
+    const PhChange *step = change_at(fit, 0);
+    assert_int_equal(step->start, 0);
+    assert_int_equal(step->previous, 119);
+    assert_int_equal(step->end, LENGTH);
+    assert_near(step->before, BASE, 3);
+    assert_near(step->after, BASE - 10 * DEVIATION, 3);
+    assert_near(step->noise, DEVIATION, 2);
+    assert_false(fit->too_short);
+}
+
+static void two_points_are_a_spike_and_three_an_excursion(G_GNUC_UNUSED void **state)
+{
+    const char *const wanted[] = {"", "", "", "100 103", "100 104", [10] = "100 110"};
+    for (size_t length = 1; length < G_N_ELEMENTS(wanted); length++) {
+        History history = steady(GAUSSIAN, length);
+        shift(&history, 40, 41, 20);
+        shift(&history, 100, 100 + length, 20);
+        if (wanted[length])
+            assert_told(history, LENGTH, wanted[length]);
+    }
+}
+
+static void habitual_excursions_are_noise(G_GNUC_UNUSED void **state)
+{
+    History history = steady(GAUSSIAN, 1);
+    for (size_t start = 30; start < LENGTH; start += 50)
+        shift(&history, start, start + 4, 20);
+    assert_told(history, LENGTH, "");
+}
+
+static void the_newest_change_is_confirmed_or_dropped(G_GNUC_UNUSED void **state)
+{
+    History history = steady(GAUSSIAN, 1);
+    shift(&history, 40, LENGTH, 20);
+    assert_told(history, 40, "");
+    assert_told(history, 41, "40?");
+    assert_told(history, 42, "40?");
+    assert_told(history, 43, "40");
+    shift(&history, 41, LENGTH, -20);
+    assert_told(history, 42, "");
+}
+
+static void a_spike_like_earlier_ones_is_not_even_unconfirmed(G_GNUC_UNUSED void **state)
+{
+    History history = steady(GAUSSIAN, 1);
+    for (size_t at = 19; at < LENGTH; at += 20)
+        shift(&history, at, at + 1, 20);
+    assert_told(history, LENGTH, "");
+}
+
+static void a_large_step_hides_no_smaller_one(G_GNUC_UNUSED void **state)
+{
+    History history = steady(GAUSSIAN, 1);
+    shift(&history, 200, LENGTH, 6);
+    for (size_t i = 100; i < LENGTH; i++)
+        history.values[i] *= 1000;
+    assert_told(history, LENGTH, "100 200");
+}
+
+static void a_noisy_past_hides_no_step_in_a_quiet_present(G_GNUC_UNUSED void **state)
+{
+    History history = steady(GAUSSIAN, 1);
+    for (size_t i = 200; i < LENGTH; i++)
+        history.values[i] = BASE + (history.values[i] - BASE) / 20;
+    shift(&history, 260, LENGTH, 0.5);
+    assert_told(history, LENGTH, "260");
+}
+
+static void a_drift_is_one_change(G_GNUC_UNUSED void **state)
+{
+    const double rises[] = {6, -20, 200};
+    for (size_t r = 0; r < G_N_ELEMENTS(rises); r++) {
+        History history = steady(GAUSSIAN, 1);
+        for (size_t i = 100; i < 250; i++)
+            shift(&history, i, LENGTH, rises[r] / 150);
+        g_autoptr(PhFit) fit = ph_detect_changes(history.values, LENGTH, false);
+        const PhChange *drift = change_at(fit, 0);
+        assert_int_equal(fit->changes->len, 1);
+        assert_int_equal(drift->kind, PH_CHANGE_DRIFT);
+        assert_near(drift->previous, 100, 15);
+        assert_near(drift->index, 250, 15);
+        assert_near(drift->after - drift->before, rises[r] * DEVIATION, DEVIATION);
+    }
+}
+
+static void clear_steps_are_no_drift(G_GNUC_UNUSED void **state)
+{
+    History history = steady(GAUSSIAN, 1);
+    for (size_t start = 60; start < LENGTH; start += 60)
+        shift(&history, start, LENGTH, 8);
+    assert_told(history, LENGTH, "60 120 180 240");
+}
+
+static void a_sawtooth_is_noise(G_GNUC_UNUSED void **state)
+{
+    History history;
+    for (size_t i = 0; i < LENGTH; i++)
+        history.values[i] = (5000 + (double)(i * 3 % 17)) * (i < 30 ? 1 : 1.2);
+    for (size_t count = 1; count < 60; count++)
+        assert_told(history, count, count <= 30 ? "" : count < 33 ? "30?" : "30");
+}
+
+static void a_short_history_shows_only_an_obvious_change(G_GNUC_UNUSED void **state)
+{
+    assert_string_equal(told(VALUES(100, 101, 99, 150), false), "3?");
+    assert_string_equal(told(VALUES(100, 101, 99, 150, 151), false), "3?");
+    assert_string_equal(told(VALUES(100, 101, 99, 100, 150), false), "4?");
+    assert_string_equal(told(VALUES(100, 102, 98, 121, 119, 120), false), "3");
+    assert_string_equal(told(VALUES(100, 101, 99, 100, 104), false), "");
+    assert_string_equal(told(VALUES(100, 150, 101, 99, 100), false), "");
+    assert_string_equal(told(VALUES(100, 200), false), "");
+    assert_string_equal(told(VALUES(49, 115, 122, 120, 109, 108, 131, 349, 314, 457, 428, 609), false), "7");
+    int alarms = 0;
+    for (guint32 seed = 0; seed < 10 * TRIALS; seed++) {
+        const History history = steady(GAUSSIAN, seed);
+        g_autoptr(PhFit) fit = ph_detect_changes(history.values, 3 + seed % 7, false);
+        assert_true(fit->too_short);
+        alarms += fit->changes->len > 0;
+    }
+    assert_in_range(alarms, 0, 3);
+}
+
+static void zero_and_negative_values_are_values(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(PhFit) fit = ph_detect_changes(VALUES(0, 0, 0, 0, 0, 3, 3, 3), false);
+    assert_near(change_at(fit, 0)->before, 0, 0);
+    assert_near(change_at(fit, 0)->after, 3, 0);
+    assert_near(change_at(fit, 0)->noise, 0, 0);
+    assert_string_equal(told(VALUES(0, 0, 0, 0), false), "");
+    assert_string_equal(told(VALUES(-100, -101, -99, -50, -51, -49), false), "3");
+}
+
+static void a_deterministic_count_is_exact_until_it_varies(G_GNUC_UNUSED void **state)
+{
+    assert_string_equal(told(VALUES(1000, 1001), true), "1");
+    assert_string_equal(told(VALUES(1000, 1000, 1200, 1000), true), "2 3");
+    assert_string_equal(told(VALUES(1000, 1020, 990, 1010, 1000, 1030), true), "");
+}
+
+static void assert_sound(const PhFit *fit, size_t count)
+{
+    size_t covered = 0;
+    for (size_t i = 0; i < fit->levels->len; i++) {
+        const PhLevel *level = &g_array_index(fit->levels, PhLevel, i);
+        assert_true(level->start == covered && level->end > covered);
+        assert_true(isfinite(level->first) && isfinite(level->last) && isfinite(level->noise));
+        covered = level->end;
+    }
+    assert_int_equal(covered, count);
+    for (size_t i = 0; i < fit->changes->len; i++) {
+        const PhChange *change = change_at(fit, i);
+        assert_true(change->start <= change->previous && change->previous < change->index);
+        assert_true(change->index < change->end && change->end <= count);
+        assert_true(change->confirmed || i + 1 == fit->changes->len);
+    }
+}
+
+static void any_values_give_a_sound_fit(G_GNUC_UNUSED void **state)
+{
+    const double starts[] = {1, DBL_MAX, DBL_TRUE_MIN, 1e18, 1e-300, 0, -DBL_MAX, -1};
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int trial = 0; trial < 30 * TRIALS; trial++) {
+        const size_t count = trial % 2 ? trial / 2 % 20 : g_rand_int_range(random, 0, LENGTH);
+        const int kinds = g_rand_int_range(random, 1, G_N_ELEMENTS(starts) + 1);
+        const double jumps = pow(g_rand_double(random), 6);
+        const double noise = trial % 3 ? pow(g_rand_double(random), 12) : 0;
+        const double decay = trial % 5 ? 1 : 1 - pow(g_rand_double(random), 3);
+        History history;
+        double level = 1;
+        for (size_t i = 0; i < count; i++) {
+            const bool jump = g_rand_double(random) < jumps;
+            level = jump ? starts[g_rand_int_range(random, 0, kinds)] : level * decay;
+            history.values[i] = level * (1 - noise * g_rand_double(random));
+        }
+        g_autoptr(PhFit) fit = ph_detect_changes(history.values, count, trial % 7 == 0);
+        assert_sound(fit, count);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(steady_noise_of_any_kind_is_no_change),
+        cmocka_unit_test(a_step_is_placed_in_noise_of_any_kind),
+        cmocka_unit_test(a_step_tells_its_levels_and_noise),
+        cmocka_unit_test(two_points_are_a_spike_and_three_an_excursion),
+        cmocka_unit_test(habitual_excursions_are_noise),
+        cmocka_unit_test(the_newest_change_is_confirmed_or_dropped),
+        cmocka_unit_test(a_spike_like_earlier_ones_is_not_even_unconfirmed),
+        cmocka_unit_test(a_large_step_hides_no_smaller_one),
+        cmocka_unit_test(a_noisy_past_hides_no_step_in_a_quiet_present),
+        cmocka_unit_test(a_drift_is_one_change),
+        cmocka_unit_test(clear_steps_are_no_drift),
+        cmocka_unit_test(a_sawtooth_is_noise),
+        cmocka_unit_test(a_short_history_shows_only_an_obvious_change),
+        cmocka_unit_test(zero_and_negative_values_are_values),
+        cmocka_unit_test(a_deterministic_count_is_exact_until_it_varies),
+        cmocka_unit_test(any_values_give_a_sound_fit),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
