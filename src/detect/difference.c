@@ -63,17 +63,22 @@ static double height_of(const Comparison *sides)
     return sides->after.centre - sides->before.centre;
 }
 
-/* Student's t that a difference must reach, when it is the largest of `looks`. */
-static double least_score(const Comparison *sides, double looks)
+static double height_for(const Comparison *sides, double chance, double least_score)
 {
-    const double chance = OVERALL_CHANCE / (looks * MAX(sides->question->comparisons, 1));
-    return ph_student_score(fmin(chance, MOST_CHANCE), freedom_of(sides));
+    const double score = ph_student_score(fmin(chance, MOST_CHANCE), freedom_of(sides));
+    const double error = sqrt(1 / sides->before.weight + 1 / sides->after.weight);
+    return pooled_deviation(sides) * fmax(fmax(score, least_score) * error, PH_LEAST_HEIGHT);
 }
 
-static double least_height(const Comparison *sides, double score)
+/* The smallest difference to believe, when it is the most striking of `looks`. */
+static double least_height(const Comparison *sides, double looks, double least_score)
 {
-    const double error = sqrt(1 / sides->before.weight + 1 / sides->after.weight);
-    return pooled_deviation(sides) * fmax(score * error, PH_LEAST_HEIGHT);
+    const double chance = OVERALL_CHANCE / (looks * MAX(sides->question->comparisons, 1));
+    const double among_all = height_for(sides, chance, least_score);
+    if (sides->scale.linear || among_all <= PH_OBVIOUS_HEIGHT)
+        return among_all;
+    /* An obvious change need not pay for the other comparisons. */
+    return fmax(height_for(sides, MOST_CHANCE, least_score), PH_OBVIOUS_HEIGHT);
 }
 
 static PhEstimate estimate_of(const Comparison *sides, const Side *side)
@@ -162,11 +167,11 @@ static bool judge_by_history(const PhQuestion *question, PhScale scale, PhJudgem
 
     if (question->before.length == question->before.batches &&
         MIN(fresh, question->after.length) <= question->after.batches) {
-        *judgement = judge(&sides, PH_NOISE_BATCHES, least_height(&sides, least_score(&sides, 1)));
+        *judgement = judge(&sides, PH_NOISE_BATCHES, least_height(&sides, 1, 0));
         return true;
     }
     const double looks = fmin(1 + freedom_of(&sides) / POINTS_PER_LOOK, MOST_LOOKS);
-    double least = least_height(&sides, fmax(least_score(&sides, looks), LEAST_HISTORY_SCORE));
+    double least = least_height(&sides, looks, LEAST_HISTORY_SCORE);
     if (sides.after.points <= sides.before.points)
         least = above_spikes(before, sides.after.points, least, height_of(&sides));
     else
@@ -215,7 +220,7 @@ static bool judge_within_batches(const PhQuestion *question, PhScale scale, PhNo
                               side_of(&question->after, scale)};
     if (freedom_of(&sides) < LEAST_FREEDOM)
         return false;
-    *judgement = judge(&sides, source, least_height(&sides, least_score(&sides, 1)));
+    *judgement = judge(&sides, source, least_height(&sides, 1, 0));
     return true;
 }
 

@@ -16,6 +16,8 @@
 #define PH_LASTING_POINTS 3
 /* A smaller step, in deviations, is no more than a machine's own wander. */
 #define PH_LEAST_HEIGHT 0.8
+/* A doubling or a halving, between logarithms: more than noise commonly does. */
+#define PH_OBVIOUS_HEIGHT G_LN2
 /* The newest results count for nothing if more than this share of earlier ones strayed as far. */
 #define PH_USUAL_SPIKE_CHANCE 0.02
 

@@ -8,10 +8,9 @@
 #define CONFIRMED_CHANCE 1e-5
 /*
  * Few or wild points cannot give such odds, so an obvious change needs far shorter ones: one of
- * this share in a short history, and of this factor in any.
+ * this share in a short history, and of PH_OBVIOUS_HEIGHT in any.
  */
 #define OBVIOUS_SHARE 0.1
-#define OBVIOUS_FACTOR 2
 #define OBVIOUS_ALLOWANCE 50
 
 /* A level this brief may be a run of noise. */
@@ -40,7 +39,7 @@ static bool is_obvious(const PhSeries *series, const Step *step)
     const double before = step->before.value;
     if (series->count < PH_ENOUGH_POINTS)
         return fabs(step->after.value - before) >= OBVIOUS_SHARE * fabs(before);
-    return !series->scale.linear && fabs(step->height) >= log(OBVIOUS_FACTOR);
+    return !series->scale.linear && fabs(step->height) >= PH_OBVIOUS_HEIGHT;
 }
 
 static Step measure_step(const PhModel *model, size_t start, size_t at, size_t end)

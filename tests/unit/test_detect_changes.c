@@ -210,7 +210,8 @@ static void a_short_history_shows_only_an_obvious_change(G_GNUC_UNUSED void **st
     assert_string_equal(told(VALUES(100, 101, 99, 100, 104), false), "");
     assert_string_equal(told(VALUES(100, 150, 101, 99, 100), false), "");
     assert_string_equal(told(VALUES(100, 200), false), "");
-    assert_string_equal(told(VALUES(49, 115, 122, 120, 109, 108, 131, 349, 314, 457, 428, 609), false), "7");
+    assert_string_equal(
+        told(VALUES(49, 115, 122, 120, 109, 108, 131, 349, 314, 457, 428, 609), false), "7");
     int alarms = 0;
     for (guint32 seed = 0; seed < 10 * TRIALS; seed++) {
         const History history = steady(GAUSSIAN, seed);

@@ -104,6 +104,13 @@ static void more_comparisons_need_a_larger_change(G_GNUC_UNUSED void **state)
                     try_design(designs[d], same, 0, 1).detectable);
 }
 
+static void a_fourfold_change_shows_among_any_number_of_comparisons(G_GNUC_UNUSED void **state)
+{
+    const double values[] = {49, 115, 122, 120, 109, 108, 131, 349, 314, 457, 428, 609};
+    const PhQuestion question = {history_of(values, 3), history_of(values, 12), 9, false, 1000};
+    assert_true(ph_detect_difference(&question).differs);
+}
+
 static void sides_on_one_level_stand_on_their_own_batches(G_GNUC_UNUSED void **state)
 {
     const PhJudgement judgement = along(VALUES(100, 102, 98, 101, 99, 100, 103), 2, false);
@@ -193,6 +200,7 @@ int main(void)
         cmocka_unit_test(every_source_finds_a_clear_change),
         cmocka_unit_test(many_unchanged_benchmarks_seldom_show_any_regression),
         cmocka_unit_test(more_comparisons_need_a_larger_change),
+        cmocka_unit_test(a_fourfold_change_shows_among_any_number_of_comparisons),
         cmocka_unit_test(sides_on_one_level_stand_on_their_own_batches),
         cmocka_unit_test(one_new_point_is_judged_by_either_sides_history),
         cmocka_unit_test(a_spike_like_earlier_ones_is_no_difference),
