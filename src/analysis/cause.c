@@ -20,6 +20,7 @@ static const PhNoun simulated_instructions = {"simulated instructions", "fewer"}
 typedef struct {
     PhArena *arena;
     GString *text;
+    double ratio; /* of the change as the report states it; or NaN */
     PhCause cause;
 } Account;
 
@@ -58,11 +59,15 @@ static void explain_simulated_cycles(Account *account, const PhPairing *pairing,
     keep_factors(account, diagnosis.factors, diagnosis.factor_count);
 }
 
-static void say_headline(GString *text, const PhDiagnosis *diagnosis, const char *base)
+static void say_headline(const Account *account, const PhDiagnosis *diagnosis, const char *base)
 {
+    GString *text = account->text;
     const PhStage top = diagnosis->links[0].from;
-    const double ratio = diagnosis->ratio[top];
-    if (g_str_has_suffix(base, PH_THROUGHPUT))
+    const bool is_rate = g_str_has_suffix(base, PH_THROUGHPUT);
+    double ratio = diagnosis->ratio[top];
+    if (isnormal(account->ratio))
+        ratio = is_rate ? 1 / account->ratio : account->ratio;
+    if (is_rate)
         ph_clause_amount(text, 1 / ratio, (PhNoun){"throughput", "less"});
     else if (top == STAGE_WALL)
         g_string_append_printf(text, "%s %s", ph_clause_size(ratio <= 0.5 ? 1 / ratio : ratio).text,
@@ -232,7 +237,7 @@ static void explain_time(Account *account, PhPairing pairing, const char *base, 
     PhDiagnosis diagnosis;
     ph_diagnose(&diagnosis, pairing, base, moved);
     adopt(account, &diagnosis);
-    say_headline(account->text, &diagnosis, base);
+    say_headline(account, &diagnosis, base);
     say_links(account->text, &diagnosis);
     say_blame(account, &diagnosis);
     if (diagnosis.in_kernel)
@@ -329,11 +334,12 @@ static void explain(Account *account, const PhRun *before, const PhRun *after, P
         explain_time(account, pairing, base, moved);
 }
 
-PhCause ph_explain(PhArena *arena, const PhRun *before, const PhRun *after, const char *metric)
+PhCause ph_explain(PhArena *arena, const PhRun *before, const PhRun *after, const char *metric,
+                   double ratio)
 {
     const PhPair moved = ph_pair(&(PhPairing){before, after, "", ""}, metric);
     g_autoptr(GString) text = g_string_new(NULL);
-    Account account = {arena, text, {.counter = moved.metric}};
+    Account account = {arena, text, ratio, {.counter = moved.metric}};
     PhFigure figure = PH_FIGURE_COUNT;
     if (ph_figure_parse(metric, &figure) && figure <= PH_FIGURE_CPI)
         explain_cpi(&account, (PhPairing){before, after, "", scope_for(before, after, metric)},

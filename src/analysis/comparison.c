@@ -194,8 +194,9 @@ static double time_ratio(const Case *c)
 static PhPoints points_of(const PhMeasure *measure, const PhSide *side)
 {
     const size_t count = MIN(side->results, PH_POINTS_A_SIDE);
-    return (PhPoints){measure->pick->dataset, measure->pick->track, measure->series,
-                      measure->end - count, measure->end};
+    return (PhPoints){measure->pick->dataset, measure->pick->track,
+                      measure->series,        measure->end - count,
+                      measure->end,           ph_number_to_double(side->centre)};
 }
 
 static bool needs_explaining(const Metric *metric)
@@ -256,7 +257,7 @@ static bool add_evidence(Case *c, const Metric *deciding, GError **error)
     }
     if (!needs_explaining(deciding)) {
         g_autoptr(PhRun) before = c->before_runs ? ph_typical_run(session, c->before_runs) : NULL;
-        ph_evidence_describe(session->arena, before, after, &comparison->evidence);
+        ph_evidence_describe(session->arena, before, after, NULL, &comparison->evidence);
         return true;
     }
     const PhPoints older = points_of(&deciding->before, &deciding->result->before);

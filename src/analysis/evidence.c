@@ -111,8 +111,7 @@ static int by_rank(const void *left, const void *right)
     return order ? order : strcmp(a->metric, b->metric);
 }
 
-void ph_evidence_describe(PhArena *arena, const PhRun *before, const PhRun *after,
-                          PhEvidence *evidence)
+static GArray *list_counters(PhArena *arena, const PhRun *before, const PhRun *after)
 {
     GArray *counters = g_array_new(FALSE, FALSE, sizeof(PhCounterChange));
     for (guint i = 0; after && i < after->values->len; i++) {
@@ -126,6 +125,16 @@ void ph_evidence_describe(PhArena *arena, const PhRun *before, const PhRun *afte
             add_counter(arena, value, NULL, counters);
     }
     g_array_sort(counters, by_rank);
+    return counters;
+}
+
+void ph_evidence_describe(PhArena *arena, const PhRun *before, const PhRun *after,
+                          const PhCounterChange *moved, PhEvidence *evidence)
+{
+    GArray *counters = list_counters(arena, before, after);
+    for (guint i = 0; moved && i < counters->len; i++)
+        if (g_str_equal(g_array_index(counters, PhCounterChange, i).metric, moved->metric))
+            g_array_index(counters, PhCounterChange, i) = *moved;
     evidence->counters = ph_arena_take_array(arena, counters, &evidence->counter_count);
     if (before)
         evidence->before = ph_metrics_figures(before);
@@ -216,14 +225,16 @@ bool ph_evidence_explain(PhSession *session, const PhPoints *before, const PhPoi
         return false;
     g_autoptr(PhRun) from = ph_typical_run(session, earlier.runs);
     g_autoptr(PhRun) to = ph_typical_run(session, later.runs);
-    ph_evidence_describe(session->arena, from, to, evidence);
+    const PhCounterChange moved = {after->series->metric, after->series->unit, before->level,
+                                   after->level, ph_percent_change(before->level, after->level)};
+    ph_evidence_describe(session->arena, from, to, &moved, evidence);
     if (from->cpu && to->cpu && !g_str_equal(from->cpu, to->cpu))
         ph_session_note(session, "A change coincides with a change of CPU, from %s to %s.",
                         from->cpu, to->cpu);
     drop_incomparable(from, to);
-    const char *metric = after->series->metric;
-    evidence->cause = ph_explain(session->arena, from, to, metric);
-    ph_attribute(session->arena, earlier.profiled, later.profiled, metric, evidence);
+    evidence->cause =
+        ph_explain(session->arena, from, to, moved.metric, after->level / before->level);
+    ph_attribute(session->arena, earlier.profiled, later.profiled, moved.metric, evidence);
     return true;
 }
 

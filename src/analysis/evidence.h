@@ -12,6 +12,7 @@ typedef struct {
     const PhTrack *track;
     const PhSeries *series;
     size_t first, end;
+    double level; /* that the report states for the side */
 } PhPoints;
 
 /* The runs of a benchmark at one position, in order of batch. */
@@ -24,9 +25,12 @@ GPtrArray *ph_runs_at(PhSession *session, const PhDataset *dataset, const PhTrac
  */
 PhRun *ph_typical_run(const PhSession *session, const GPtrArray *runs);
 
-/* The figures and counters of both sides, either of which may be NULL. */
+/*
+ * The figures and counters of both sides, either of which may be NULL. A metric that `moved` shows
+ * the levels that the report states, so that its sizes agree.
+ */
 void ph_evidence_describe(PhArena *arena, const PhRun *before, const PhRun *after,
-                          PhEvidence *evidence);
+                          const PhCounterChange *moved, PhEvidence *evidence);
 
 /* All that, with the cause and the functions, from the points nearest to the change. */
 bool ph_evidence_explain(PhSession *session, const PhPoints *before, const PhPoints *after,

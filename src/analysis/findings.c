@@ -221,9 +221,10 @@ bool ph_found_explain(PhSession *session, PhFound *found, GError **error)
 {
     const PhChange *change = &found->change;
     const PhDataset *dataset = found->dataset;
-    const PhPoints before = {dataset, found->track, found->series, change->start,
-                             change->previous + 1};
-    const PhPoints after = {dataset, found->track, found->series, change->index, change->end};
+    const PhPoints before = {dataset,       found->track,         found->series,
+                             change->start, change->previous + 1, change->before};
+    const PhPoints after = {dataset,       found->track, found->series,
+                            change->index, change->end,  change->after};
     PhEvidence *evidence = &found->finding.evidence;
     if (!ph_evidence_explain(session, &before, &after, evidence, error))
         return false;

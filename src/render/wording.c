@@ -281,7 +281,7 @@ static const char *say_percent(PhArena *arena, double percent)
 
 const char *ph_say_spread(PhArena *arena, const PhSide *side, const char *unit)
 {
-    if (!side->present || !isfinite(side->spread))
+    if (!side->present || !(side->spread > 0) || isinf(side->spread))
         return "";
     const double percent = 100 * side->spread / ph_side_value(side);
     return ph_arena_printf(arena, "\u00b1%s",

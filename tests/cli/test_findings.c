@@ -131,6 +131,17 @@ static void repeated_runs_make_a_finding_of_two_commits(void **state)
                       "perfhist compare a b --check");
 }
 
+static void a_finding_states_one_size_throughout(void **state)
+{
+    Sandbox *box = *state;
+    project_runs(box, "NOISE=0.05 series parse wall-time 40:1000000 40:1500000 | store;"
+                      "perfhist report -f json");
+    const double change_pct = json_number(box, "/findings/0/change_pct");
+    g_autofree char *size = g_strdup_printf("%.0f%% slower", change_pct);
+    assert_contains(json_text(box, "/findings/0/explanation"), size);
+    assert_near(json_number(box, "/findings/0/counters/0/change_pct"), change_pct, 0);
+}
+
 static void machines_are_never_mixed(void **state)
 {
     Sandbox *box = *state;
@@ -184,6 +195,7 @@ int main(void)
         sandbox_test(a_shift_of_most_benchmarks_is_said_once),
         sandbox_test(a_short_history_shows_the_obvious_and_admits_the_rest),
         sandbox_test(repeated_runs_make_a_finding_of_two_commits),
+        sandbox_test(a_finding_states_one_size_throughout),
         sandbox_test(machines_are_never_mixed),
         sandbox_test(nights_on_one_commit_are_separate_observations),
         sandbox_test(history_shows_a_metric_or_a_figure_over_a_range),

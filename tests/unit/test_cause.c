@@ -32,7 +32,7 @@ static PhCause explain(void **state, const char *metric, const char *words, cons
     g_autofree char *changed = g_strconcat(words, changes, NULL);
     g_autoptr(PhRun) before = run_of(words);
     g_autoptr(PhRun) after = run_of(changed);
-    return ph_explain(*state, before, after, metric);
+    return ph_explain(*state, before, after, metric, NAN);
 }
 
 #define assert_cause(cause, wanted_kind, wanted)                                                   \
@@ -173,7 +173,7 @@ static void counters_of_different_scopes_are_not_compared(void **state)
 {
     g_autoptr(PhRun) before = run_of("wall-time=100 cycles:u=100 instructions:u=100");
     g_autoptr(PhRun) after = run_of("wall-time=150 cycles=150 instructions=150");
-    assert_int_equal(ph_explain(*state, before, after, "wall-time").kind, PH_CAUSE_UNKNOWN);
+    assert_int_equal(ph_explain(*state, before, after, "wall-time", NAN).kind, PH_CAUSE_UNKNOWN);
 }
 
 static void a_multiplexed_counter_is_weak_evidence(void **state)
@@ -181,10 +181,10 @@ static void a_multiplexed_counter_is_weak_evidence(void **state)
     g_autoptr(PhRun) before = run_of(USUAL);
     g_autoptr(PhRun) after = run_of(USUAL HALF_AGAIN "cache-misses=3e7");
     ph_run_find(after, "branch-misses")->running = 0.05;
-    assert_null(ph_explain(*state, before, after, "wall-time").caveat);
+    assert_null(ph_explain(*state, before, after, "wall-time", NAN).caveat);
     ph_run_find(before, "cache-misses")->running = 0.12;
     assert_string_equal(
-        ph_explain(*state, before, after, "wall-time").caveat,
+        ph_explain(*state, before, after, "wall-time", NAN).caveat,
         "weak evidence: cache-misses was multiplexed, and counted for only 12% of the run");
 }
 
@@ -270,7 +270,7 @@ static void shares_add_up_whatever_was_recorded(void **state)
             if (names[n / 2] == metric || g_rand_int_range(random, 0, 5))
                 ph_run_set(n % 2 ? after : before, names[n / 2], ph_number_real(value), NULL);
         }
-        const PhCause cause = ph_explain(*state, before, after, metric);
+        const PhCause cause = ph_explain(*state, before, after, metric, NAN);
         double total = 0;
         for (size_t n = 0; n < cause.factor_count; n++)
             total += cause.factors[n].share;
