@@ -53,7 +53,7 @@ static PhSample sample_of(PhNoiseSource source, const double *draws, size_t coun
 
 static PhJudgement try_design(Design design, GRand *random, double change, size_t comparisons)
 {
-    double draws[MOST_POINTS];
+    double draws[MOST_POINTS] = {0};
     double centres[2];
     const size_t count = design.before + design.after;
     for (size_t i = 0; i < count; i++)
