@@ -33,7 +33,11 @@ typedef struct {
     const PhWarnings *warnings;
     const char
         *source_root; /* the repository's top, which profiles' paths are relative to; or NULL */
-    size_t runs;      /* handed over so far */
+
+    /* Kept by ph_read(). */
+    size_t runs; /* handed over so far */
+    size_t most_runs;
+    size_t warning_count;
 } PhReading;
 
 typedef struct {

@@ -55,10 +55,15 @@ const PhFormat *ph_format_named(const char *name, GError **error)
     return NULL;
 }
 
-static void refuse_unknown(const PhInput *input, const char *head, GError **error)
+static void refuse_unknown(const PhInput *input, const char *head, bool is_whole, GError **error)
 {
     g_autofree char *names = format_names();
-    if (head[strspn(head, " \t\r\n")] == '\0')
+    if (!is_whole)
+        g_set_error(error, PH_ERROR, PH_ERROR_LIMIT,
+                    "%s: not in a known format within the limit of %d MiB for other output; if "
+                    "results follow, give --input-format, one of %s",
+                    ph_input_name(input), (int)(PH_MAX_PREAMBLE_BYTES / PH_MIB), names);
+    else if (head[strspn(head, " \t\r\n")] == '\0')
         g_set_error(error, PH_ERROR, PH_ERROR_INPUT,
                     "%s: empty; perf stat and valgrind print to standard error unless given a file",
                     ph_input_name(input));
@@ -76,8 +81,9 @@ const PhFormat *ph_format_detect(PhInput *input, GError **error)
         for (const PhFormat *const *format = ph_formats(); *format; format++)
             if ((*format)->recognise(head))
                 return *format;
-        if (length >= PH_MAX_PREAMBLE_BYTES || strlen(head) < length - strlen("\xef\xbb\xbf")) {
-            refuse_unknown(input, head, error);
+        const bool is_whole = strlen(head) < length;
+        if (is_whole || length >= PH_MAX_PREAMBLE_BYTES) {
+            refuse_unknown(input, head, is_whole, error);
             return NULL;
         }
     }
@@ -88,6 +94,9 @@ bool ph_read(const PhFormat *format, PhReading *reading, GError **error)
     const char *name = ph_input_name(reading->input);
     g_autofree char *prefix = g_strconcat(name, ":", NULL);
     g_autoptr(GError) failure = NULL;
+    const bool is_table = format == &ph_format_table;
+    ph_input_set_limit(reading->input, is_table ? PH_MAX_TABLE_BYTES : PH_MAX_FILE_BYTES);
+    reading->most_runs = is_table ? SIZE_MAX : PH_MAX_FILE_RUNS;
     if (format->read(reading, &failure))
         return reading->runs > 0 ||
                ph_fail(error, PH_ERROR_INPUT, "%s: no results, read as %s", name, format->name);
@@ -101,15 +110,23 @@ bool ph_reading_emit(PhReading *reading, const PhRun *run, GError **error)
 {
     if (run->values->len == 0 && run->profile->len == 0)
         return true;
-    reading->runs++;
+    if (++reading->runs > reading->most_runs)
+        return ph_fail(error, PH_ERROR_LIMIT,
+                       "over the limit of %zu runs for a file that is not a table; split it",
+                       reading->most_runs);
     return ph_run_check(run, error) && reading->on_run(run, reading->data, error);
 }
 
-void ph_reading_warn(const PhReading *reading, const char *format, ...)
+void ph_reading_warn(PhReading *reading, const char *format, ...)
 {
+    const char *name = ph_input_name(reading->input);
+    if (reading->warning_count++ == PH_MAX_WARNINGS)
+        ph_warn(reading->warnings, "%s: further warnings are not shown", name);
+    if (reading->warning_count > PH_MAX_WARNINGS)
+        return;
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    ph_warn(reading->warnings, "%s: %s", ph_input_name(reading->input), message);
+    ph_warn(reading->warnings, "%s: %s", name, message);
 }

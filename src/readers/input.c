@@ -5,6 +5,8 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 
 #define BLOCK_BYTES ((size_t)64 * 1024)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -16,15 +18,25 @@ struct PhInput {
     size_t start;
     size_t checked; /* bytes of the buffer that are known to be text */
     int64_t total;  /* bytes checked so far */
+    int64_t size;   /* of a regular file, which is known beforehand; else 0 */
+    int64_t most_bytes;
+    int64_t memory_before;
     size_t line;
     const char *line_ending;
 };
+
+static int64_t peak_memory(void)
+{
+    struct rusage usage;
+    return getrusage(RUSAGE_SELF, &usage) == 0 ? (int64_t)usage.ru_maxrss * 1024 : 0;
+}
 
 PhInput *ph_input_new(const char *name, const void *bytes, size_t length)
 {
     PhInput *input = g_new0(PhInput, 1);
     input->name = g_utf8_make_valid(name, -1);
     input->line_ending = "";
+    input->most_bytes = PH_MAX_FILE_BYTES;
     input->buffer = g_string_new_len(bytes, (gssize)length);
     return input;
 }
@@ -38,8 +50,17 @@ PhInput *ph_input_open(const char *path, GError **error)
         return NULL;
     }
     PhInput *input = ph_input_new(standard ? "standard input" : path, "", 0);
+    struct stat status;
+    if (fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode))
+        input->size = status.st_size;
     input->file = file;
+    input->memory_before = peak_memory();
     return input;
+}
+
+void ph_input_set_limit(PhInput *input, int64_t bytes)
+{
+    input->most_bytes = bytes;
 }
 
 static void close_file(PhInput *input)
@@ -82,6 +103,22 @@ static size_t unread(const PhInput *input)
     return input->buffer->len - input->start;
 }
 
+static bool check_size(const PhInput *input, int64_t bytes, GError **error)
+{
+    return bytes <= input->most_bytes ||
+           ph_fail(error, PH_ERROR_LIMIT, "%s: over the limit of %d MiB for a file; split it",
+                   input->name, (int)(input->most_bytes / PH_MIB));
+}
+
+/* One bound on all that the reader and the receiver of its runs hold on to, whatever that is. */
+static bool check_memory(const PhInput *input, GError **error)
+{
+    return peak_memory() - input->memory_before <= PH_MAX_MEMORY_BYTES ||
+           ph_fail(error, PH_ERROR_LIMIT,
+                   "%s:%zu: over the limit of %d MiB of memory for a file; split it", input->name,
+                   input->line, (int)(PH_MAX_MEMORY_BYTES / PH_MIB));
+}
+
 static bool check_new_bytes(PhInput *input, GError **error)
 {
     const char *bytes = input->buffer->str + input->checked;
@@ -95,9 +132,7 @@ static bool check_new_bytes(PhInput *input, GError **error)
         input->start = strlen(BYTE_ORDER_MARK);
     input->checked = input->buffer->len;
     input->total += (int64_t)length;
-    return input->total <= PH_MAX_FILE_BYTES ||
-           ph_fail(error, PH_ERROR_LIMIT, "%s: over the limit of %d MiB for a file", input->name,
-                   (int)(PH_MAX_FILE_BYTES / PH_MIB));
+    return check_size(input, input->total, error);
 }
 
 /* Reads until `wanted` bytes are unread, or the file ends. */
@@ -106,6 +141,8 @@ static bool fill(PhInput *input, size_t wanted, GError **error)
     while (check_new_bytes(input, error)) {
         if (!input->file || unread(input) >= wanted)
             return true;
+        if (!check_memory(input, error))
+            return false;
         g_string_erase(input->buffer, 0, (gssize)input->start);
         input->checked -= input->start;
         input->start = 0;
@@ -163,7 +200,7 @@ static const char *ending_at(const char *end)
 bool ph_input_each_line(PhInput *input, PhLineFunc func, void *data, GError **error)
 {
     size_t length = 0;
-    if (!fill(input, 1, error))
+    if (!check_size(input, input->size, error) || !fill(input, 1, error))
         return false;
     while (find_line_end(input, &length, error)) {
         if (unread(input) == 0)

@@ -10,7 +10,6 @@
 #define OBJECT_BYTES 900
 #define ARRAY_BYTES 400
 #define ITEM_BYTES 120
-#define MOST_TREE_BYTES (1024 * PH_MIB)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_tokener, json_tokener_free)
 
@@ -46,10 +45,10 @@ static bool check_tree_size(const char *text, GError **error)
     int64_t bytes = 0;
     for (; (text = strpbrk(text, "{[,")); text++)
         bytes += *text == '{' ? OBJECT_BYTES : *text == '[' ? ARRAY_BYTES : ITEM_BYTES;
-    return bytes <= MOST_TREE_BYTES ||
+    return bytes <= PH_MAX_MEMORY_BYTES ||
            ph_fail(error, PH_ERROR_LIMIT,
                    "over the limit of %d MiB of memory for a JSON document; split the results",
-                   (int)(MOST_TREE_BYTES / PH_MIB));
+                   (int)(PH_MAX_MEMORY_BYTES / PH_MIB));
 }
 
 /* Parses one value, and moves `*text` to where it or the fault ends. */

@@ -1,7 +1,10 @@
-/* What a format's reader builds on. docs/architecture.md shows how to add one. */
+/* What a format's reader builds on. docs/adding-a-format.md shows how to add one. */
 #pragma once
 
 #include "perfhist/readers.h"
+
+/* Replaces PH_MAX_FILE_BYTES as the size past which the input is refused. */
+void ph_input_set_limit(PhInput *input, int64_t bytes);
 
 /* The start of the input, at least `length` bytes of it unless it ends first. */
 const char *ph_input_head(PhInput *input, size_t length, GError **error);
@@ -18,5 +21,5 @@ const char *ph_input_line_ending(const PhInput *input);
 /* Checks a finished run and hands it to the caller. */
 bool ph_reading_emit(PhReading *reading, const PhRun *run, GError **error);
 
-/* Warns, with the input's name in front. */
-void ph_reading_warn(const PhReading *reading, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Warns, with the input's name in front, up to PH_MAX_WARNINGS times. */
+void ph_reading_warn(PhReading *reading, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -10,6 +10,9 @@
 
 #define SETTINGS_TARGET "settings"
 #define INPUT_NAME "input"
+/* Detection takes as long as reading, and every target tries the same code. */
+#define DETECTION_PERIOD 7
+#define MOST_RUNS_TAKEN 64
 
 int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
@@ -126,10 +129,11 @@ static void read_settings(PhInput *input)
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
     g_autoptr(PhInput) input = ph_input_new(INPUT_NAME, bytes, length);
-    detect_format(input);
     /* The length stands in for a random number, so that every fixture is a seed as it is. */
+    if (length % DETECTION_PERIOD == 0)
+        detect_format(input);
     if (format)
-        read_results(input, length % 64 + 1);
+        read_results(input, length % MOST_RUNS_TAKEN + 1);
     else
         read_settings(input);
     return 0;

@@ -119,6 +119,9 @@ static bool read_interval(Cargo *cargo, char *text, GError **error)
         g_free(ph_unit_normalise(parts[i].unit, &factor));
         stored[i] = ph_number_to_double(parts[i].number) * factor;
     }
+    if (stored[LOW] > stored[HIGH])
+        return ph_fail(error, PH_ERROR_INPUT, "the bounds of '%.80s' are the wrong way round",
+                       cargo->run->benchmark);
     cargo->run->repeats = cargo->samples;
     ph_measure_add_by_unit(cargo->run, parts[ESTIMATE])->deviation =
         deviation_of_interval(stored[LOW], stored[HIGH], cargo->samples);

@@ -8,8 +8,6 @@
 
 /* Before 1.37, secondary metrics' names start with it. */
 #define MIDDLE_DOT "\u00b7"
-/* Each fork goes through all the secondary metrics, so this bounds the work. */
-#define MOST_FORKS 1000
 
 /* A running mean and sum of squared differences from it (West's weighted form of Welford's). */
 typedef struct {
@@ -113,8 +111,8 @@ static bool read_result(PhReading *reading, json_object *result, GError **error)
     if (!primary || !ph_json_require_text(primary, "scoreUnit", error))
         return false;
     const size_t forks = MAX(1, ph_json_length(forks_of(primary)));
-    if (forks > MOST_FORKS)
-        return ph_fail(error, PH_ERROR_LIMIT, "over the limit of %d forks", MOST_FORKS);
+    if (forks > PH_MAX_FORKS)
+        return ph_fail(error, PH_ERROR_LIMIT, "over the limit of %d forks", PH_MAX_FORKS);
     json_object *secondaries = ph_json_field(result, "secondaryMetrics", json_type_object);
     if (secondaries && json_object_object_length(secondaries) >= PH_MAX_RUN_VALUES)
         return ph_fail(error, PH_ERROR_LIMIT, "over the limit of %d metrics", PH_MAX_RUN_VALUES);

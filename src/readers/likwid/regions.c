@@ -1,5 +1,7 @@
 #include "regions.h"
 
+#include "perfhist/limits.h"
+
 #include <math.h>
 
 /* A counter that failed reads as 2^64 less a little. */
@@ -143,6 +145,8 @@ bool ph_likwid_open_group(PhLikwidRegions *regions, const char *name, guint64 gr
             return false;
     }
     if (!region) {
+        if (regions->ordered->len == PH_MAX_REGIONS)
+            return ph_fail(error, PH_ERROR_LIMIT, "over the limit of %d regions", PH_MAX_REGIONS);
         region = g_new(Region, 1);
         *region = (Region){ph_run_new(), ph_run_new()};
         region->run->benchmark = *name ? ph_run_keep(region->run, name) : NULL;

@@ -78,7 +78,7 @@ void ph_stat_doubts_examine(PhStatDoubts *doubts, const PhRun *run)
     doubts->holds[DOUBT_REPEATS_SUMMED] |= looks_summed(run);
 }
 
-static void warn_of(const PhStatEvents *events, const char *fault, const PhReading *reading)
+static void warn_of(const PhStatEvents *events, const char *fault, PhReading *reading)
 {
     if (!events->names[0])
         return;
@@ -86,7 +86,7 @@ static void warn_of(const PhStatEvents *events, const char *fault, const PhReadi
     ph_reading_warn(reading, "%s%s %s", names, events->has_more ? " and others" : "", fault);
 }
 
-void ph_stat_doubts_warn(const PhStatDoubts *doubts, const PhReading *reading)
+void ph_stat_doubts_warn(const PhStatDoubts *doubts, PhReading *reading)
 {
     warn_of(&doubts->unsupported, "not supported; 'perfhist events' shows what can be counted",
             reading);

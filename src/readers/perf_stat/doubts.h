@@ -37,4 +37,4 @@ void ph_stat_events_add(PhStatEvents *events, const char *name);
 /* Notes what a finished run's values show. */
 void ph_stat_doubts_examine(PhStatDoubts *doubts, const PhRun *run);
 
-void ph_stat_doubts_warn(const PhStatDoubts *doubts, const PhReading *reading);
+void ph_stat_doubts_warn(const PhStatDoubts *doubts, PhReading *reading);

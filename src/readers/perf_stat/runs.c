@@ -1,10 +1,10 @@
 #include "runs.h"
 
+#include "perfhist/limits.h"
+
 /* A clock's count is its run time, give or take the moments in which perf starts and stops it. */
 #define CLOCK_SLACK 1.5
 #define CLOCK_SLACK_NS 1e6
-/* Twice the rows of 250 events on 1000 CPUs. */
-#define MOST_UNDIVIDED_ROWS 500000
 
 typedef enum {
     STAGE_NONE,
@@ -155,11 +155,11 @@ static bool enqueue(PhStatRuns *runs, PhStatRow *row, GError **error)
     if (queue_is_one_list_twice(runs) && same_event(row, &queued(runs, 0)->row) &&
         !emit_queue(runs, error))
         return false;
-    if (runs->queue->len == MOST_UNDIVIDED_ROWS)
+    if (runs->queue->len == PH_MAX_STAT_ROWS)
         return ph_fail(error, PH_ERROR_LIMIT,
                        "over the limit of %d rows that nothing divides into runs; "
                        "write them with -o FILE --append",
-                       MOST_UNDIVIDED_ROWS);
+                       PH_MAX_STAT_ROWS);
     Queued entry = {*row, 0};
     if (runs->queue->len > 0) {
         entry.border = queued(runs, runs->queue->len - 1)->border;

@@ -2,12 +2,11 @@
 
 #include "../counters.h"
 
+#include "perfhist/limits.h"
 #include "perfhist/unit.h"
 
 #include <math.h>
 
-/* No CPU has more kinds of core. */
-#define MOST_CORE_TYPES 4
 /* Running shares that add up to 100% can do so with a rounding error. */
 #define WHOLE_TIME 1.01
 #define SHARE_DECIMALS 1000
@@ -40,7 +39,7 @@ typedef struct {
     Total *total;
     bool system_wide;
     size_t count;
-    Reading readings[MOST_CORE_TYPES];
+    Reading readings[PH_MAX_CORE_TYPES];
 } Cell;
 
 /* A top-down share in the open interval. */
@@ -64,6 +63,7 @@ struct PhStatTally {
 
     /* The open interval; without -I, the whole run. */
     double time;
+    size_t rows;
     GPtrArray *cells;
     GHashTable *by_place; /* the same, by metric and place */
     GArray *shares;
@@ -213,6 +213,7 @@ static void close_interval(PhStatTally *tally)
         close_shares(tally, cycles);
     g_hash_table_remove_all(tally->by_place);
     g_ptr_array_set_size(tally->cells, 0);
+    tally->rows = 0;
 }
 
 static Amount amount_of(PhStatTally *tally, const PhStatRow *row)
@@ -258,9 +259,9 @@ static bool add_count(PhStatTally *tally, Total *total, const PhStatRow *row, GE
         tally->has_duplicates |= !is_timed_by_perf(row->metric) || !row->place;
         return true;
     }
-    if (cell->count == MOST_CORE_TYPES)
+    if (cell->count == PH_MAX_CORE_TYPES)
         return ph_fail(error, PH_ERROR_LIMIT, "%s is counted on more than %d core types",
-                       total->metric, MOST_CORE_TYPES);
+                       total->metric, PH_MAX_CORE_TYPES);
     const Amount amount = amount_of(tally, row);
     const double weight = row->run_time == NOT_STATED ? amount.running : row->run_time;
     cell->readings[cell->count++] = (Reading){tally->core_type, amount, weight};
@@ -305,6 +306,9 @@ bool ph_stat_tally_add(PhStatTally *tally, const PhStatRow *row, GError **error)
         share.total->is_share = true;
         g_array_append_val(tally->shares, share);
     }
+    if (++tally->rows > PH_MAX_STAT_ROWS)
+        return ph_fail(error, PH_ERROR_LIMIT, "over the limit of %d rows for a run or an interval",
+                       PH_MAX_STAT_ROWS);
     return ph_metric_count_check(tally->totals->len, error);
 }
 

@@ -4,8 +4,6 @@
 #include "perfhist/limits.h"
 #include "perfhist/unit.h"
 
-/* Room for some hundred thousand different metrics. */
-#define MOST_BYTES (32 * PH_MIB)
 #define STRING_BLOCK_BYTES 4096
 
 struct PhKinds {
@@ -94,9 +92,9 @@ static bool resolve(PhKinds *kinds, const PhKindCells *cells, PhKind *kind, GErr
                        "%s is a count and cannot be measured in '%.80s'; write it out in full",
                        value->metric, cells->unit);
     kinds->bytes += sizeof *kind;
-    return kinds->bytes <= MOST_BYTES ||
+    return kinds->bytes <= PH_MAX_TABLE_NAME_BYTES ||
            ph_fail(error, PH_ERROR_LIMIT, "over the limit of %d MiB for a table's metric names",
-                   (int)(MOST_BYTES / PH_MIB));
+                   (int)(PH_MAX_TABLE_NAME_BYTES / PH_MIB));
 }
 
 const PhKind *ph_kinds_find(PhKinds *kinds, const PhKindCells *cells, GError **error)
