@@ -19,6 +19,7 @@ CREATE TABLE tag (
     commit_name TEXT NOT NULL,
     recorded    INTEGER NOT NULL -- a moment; when a tag moves, the newest wins
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX tag_by_commit ON tag (commit_name);
 
 CREATE TABLE branch (
     name TEXT PRIMARY KEY,
@@ -69,7 +70,7 @@ CREATE TABLE batch (
     cpu        TEXT,
     UNIQUE (commit_id, machine_id, uid)
 ) STRICT;
-CREATE INDEX batch_by_machine ON batch (machine_id, ingested);
+CREATE INDEX batch_with_cpu ON batch (machine_id, ingested) WHERE cpu IS NOT NULL;
 
 -- One execution of one benchmark. Its uid comes from its contents, so a retry adds nothing.
 CREATE TABLE run (
@@ -78,6 +79,7 @@ CREATE TABLE run (
     benchmark_id INTEGER NOT NULL REFERENCES benchmark,
     uid          INTEGER NOT NULL,
     batch_id     INTEGER NOT NULL REFERENCES batch,
+    position     INTEGER NOT NULL, -- in its batch; unlike the row id, the same in every database
     date         INTEGER,          -- only where it was stated
     repeats      INTEGER NOT NULL, -- executions that its values sum up; 0 for an unknown number
     UNIQUE (commit_id, benchmark_id, uid)
@@ -157,7 +159,7 @@ JOIN measurement ON measurement.run_id = run_key
 JOIN metric ON metric.id = measurement.metric_id;
 
 CREATE VIEW profiles AS
-SELECT commit_id, date, machine, benchmark, run, excluded,
+SELECT commit_id, date, subject, branch, machine, benchmark, batch, run, excluded,
        metric.name AS metric, function, file, line, count, samples
 FROM runs
 JOIN cost ON cost.run_id = run_key

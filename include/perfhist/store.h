@@ -23,6 +23,8 @@ void ph_store_free(PhStore *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PhStore, ph_store_free)
 
 bool ph_store_was_created(const PhStore *store);
+/* Reads every page, so its time grows with the file. Opening does it for a small file. */
+bool ph_store_verify(PhStore *store, GError **error);
 int ph_store_format_version(void);
 const char *ph_store_sqlite_version(void);
 
@@ -68,10 +70,10 @@ typedef enum {
     PH_NAMES_METRICS,
     PH_NAMES_BRANCHES,
     PH_NAMES_LABELS,          /* commits that git has not described */
-    PH_NAMES_MISSING_PARENTS, /* of commits no older than the oldest measured one */
+    PH_NAMES_MISSING_PARENTS, /* a commit, or NULL for the oldest measured: of those no older */
     PH_NAMES_WITH_PREFIX,     /* at most two commits whose id starts with the argument */
     PH_NAMES_TIP_OF,          /* a branch: none or one */
-    PH_NAMES_COMMITS_ON,      /* a branch: those measured on it, oldest first */
+    PH_NAMES_COMMITS_ON,      /* a branch: those measured on it */
     PH_NAMES_BRANCHES_AT,     /* a commit */
     PH_NAMES_MACHINES_AT,     /* a commit: those with runs that are not excluded */
     PH_NAMES_NEWEST_WITH,     /* a benchmark: the last commit by date that has it, if any */
@@ -98,6 +100,7 @@ typedef struct {
     int64_t ingested;  /* in microseconds */
     const char *files; /* or NULL */
     const char *job;   /* or NULL */
+    int64_t position;  /* of the run in its batch */
 } PhOrigin;
 
 typedef bool (*PhStoredRunFunc)(const PhRun *run, const PhOrigin *origin, void *data,
@@ -107,11 +110,14 @@ typedef enum {
     PH_READ_VALUES = 0,
     PH_READ_PROFILES = 1 << 0,
     PH_READ_EXCLUDED = 1 << 1,    /* excluded runs too */
-    PH_READ_IN_ORDER = 1 << 2,    /* by batch, as one benchmark's always are; with their ids */
+    PH_READ_IN_ORDER = 1 << 2,    /* alike in every copy, as one benchmark's always are; with ids */
     PH_READ_AS_INGESTED = 1 << 3, /* names before any rename, and only dates that were stated */
 } PhReadFlags;
 
-/* Reads the filter's commit by an index; without one, every commit, oldest first. */
+/*
+ * Reads the filter's commit by an index; without one, every commit, oldest first. Within a commit,
+ * a batch's runs come together, and older batches first.
+ */
 bool ph_store_read_runs(PhStore *store, const PhFilter *filter, PhReadFlags flags,
                         PhStoredRunFunc func, void *data, GError **error);
 
@@ -134,8 +140,11 @@ void ph_writer_start_input(PhWriter *writer, const char *name);
 bool ph_writer_add(PhWriter *writer, const PhRun *run, GError **error);
 bool ph_writer_finish(PhWriter *writer, PhWritten *written, GError **error);
 
-/* Copies in all of `source`. The caller then chooses the branches' tips, which takes ancestry. */
-bool ph_store_merge(PhStore *store, PhStore *source, PhWritten *written, GError **error);
+/*
+ * Copies in all that these databases hold; `paths` ends in NULL. The caller then chooses the
+ * branches' tips, which takes ancestry.
+ */
+bool ph_store_merge(PhStore *store, const char *const *paths, PhWritten *written, GError **error);
 
 typedef struct {
     size_t runs, commits, benchmarks, machines;

@@ -5,21 +5,14 @@
 
 #include <math.h>
 
-/* A value of the commit being read, waiting for the other runs of its batch. */
-typedef struct {
-    PhSeries *series;
-    int64_t batch; /* when it was ingested */
-    PhNumber number;
-} Pending;
-
 typedef struct {
     PhSession *session;
     PhDataset *dataset;
     PhLoad load;
     uint32_t position;
-    PhTrack *track;  /* of the last run */
-    GArray *pending; /* of the commit being read */
-    GArray *numbers; /* scratch */
+    PhTrack *track;     /* of the last run */
+    GString *batch;     /* the id of the one being read */
+    GPtrArray *pending; /* the series that it has values of */
 } Loader;
 
 static void series_free(void *data)
@@ -28,6 +21,7 @@ static void series_free(void *data)
     g_clear_pointer(&series->values, g_array_unref);
     g_clear_pointer(&series->positions, g_array_unref);
     g_clear_pointer(&series->exact, g_array_unref);
+    g_clear_pointer(&series->batch, g_array_unref);
     g_free(series);
 }
 
@@ -61,14 +55,14 @@ static Loader loader_new(PhSession *session, const char *machine, size_t length,
         .tracks = g_ptr_array_new_with_free_func(track_free),
         .tracks_by_name = g_hash_table_new(g_str_hash, g_str_equal),
     };
-    return (Loader){session, dataset, load, .pending = g_array_new(FALSE, FALSE, sizeof(Pending)),
-                    .numbers = g_array_new(FALSE, FALSE, sizeof(PhNumber))};
+    return (Loader){session, dataset, load, .batch = g_string_new(NULL),
+                    .pending = g_ptr_array_new()};
 }
 
 static void loader_clear(Loader *loader)
 {
-    g_array_unref(loader->pending);
-    g_array_unref(loader->numbers);
+    g_string_free(loader->batch, TRUE);
+    g_ptr_array_unref(loader->pending);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Loader, loader_clear)
 
@@ -106,28 +100,44 @@ static PhTrack *track_of(Loader *loader, const char *benchmark)
     return track;
 }
 
+static void start_loading(const Loader *loader, PhSeries *series)
+{
+    series->values = g_array_new(FALSE, FALSE, sizeof(double));
+    series->positions = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    series->batch = g_array_new(FALSE, FALSE, sizeof(PhNumber));
+    if (loader->load == PH_LOAD_EVERYTHING)
+        series->exact = g_array_new(FALSE, FALSE, sizeof(PhNumber));
+}
+
 static PhSeries *add_series(Loader *loader, const PhValue *value, bool is_figure)
 {
     PhTrack *track = loader->track;
     PhSeries *series = g_new(PhSeries, 1);
     *series = (PhSeries){value->metric, value->unit, value->setup,
                          policy_of(loader, track->benchmark, value)};
-    /* A benchmark keeps its first metric in any case, so that it has something to show. */
-    const bool is_wanted = !ph_policy_is_evidence(&series->policy) || track->series->len == 0 ||
-                           (loader->load == PH_LOAD_METRICS && !is_figure);
-    if (loader->load == PH_LOAD_EVERYTHING || (is_wanted && !series->policy.is_ignored)) {
-        series->values = g_array_new(FALSE, FALSE, sizeof(double));
-        series->positions = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    }
-    if (loader->load == PH_LOAD_EVERYTHING)
-        series->exact = g_array_new(FALSE, FALSE, sizeof(PhNumber));
+    const bool is_wanted =
+        !ph_policy_is_evidence(&series->policy) || (loader->load == PH_LOAD_METRICS && !is_figure);
+    if (loader->load == PH_LOAD_EVERYTHING || (is_wanted && !series->policy.is_ignored))
+        start_loading(loader, series);
     g_ptr_array_add(track->series, series);
     return series;
 }
 
+/* A benchmark that starts with only evidence loads the best of that, to have something to show. */
+static void choose_series(Loader *loader, const PhRun *first_run)
+{
+    PhSeries *best = NULL;
+    for (guint i = 0; i < first_run->values->len; i++) {
+        PhSeries *series = add_series(loader, &g_array_index(first_run->values, PhValue, i), false);
+        if (!series->policy.is_ignored && (!best || ph_series_compare(series, best) < 0))
+            best = series;
+    }
+    if (best && !best->values)
+        start_loading(loader, best);
+}
+
 /* `index` is where the series is likely to be, as runs repeat their metrics in one order. */
-static void add_value(Loader *loader, const PhValue *value, guint index, int64_t batch,
-                      bool is_figure)
+static void add_value(Loader *loader, const PhValue *value, guint index, bool is_figure)
 {
     const GPtrArray *known = loader->track->series;
     PhSeries *series = index < known->len ? known->pdata[index] : NULL;
@@ -137,12 +147,14 @@ static void add_value(Loader *loader, const PhValue *value, guint index, int64_t
             ph_track_find(loader->track, &(PhSeries){value->metric, value->unit, value->setup});
     if (!series)
         series = add_series(loader, value, is_figure);
-    const Pending pending = {series, batch, value->number};
-    if (series->values)
-        g_array_append_val(loader->pending, pending);
+    if (!series->values)
+        return;
+    if (series->batch->len == 0)
+        g_ptr_array_add(loader->pending, series);
+    g_array_append_val(series->batch, value->number);
 }
 
-static void add_figures(Loader *loader, const PhRun *run, int64_t batch)
+static void add_figures(Loader *loader, const PhRun *run)
 {
     PhRun on_cpu = *run;
     if (loader->session->request->cpu)
@@ -155,51 +167,38 @@ static void add_figures(Loader *loader, const PhRun *run, int64_t batch)
             continue;
         const PhValue value = {metric, figures.ratio[figure].unit, "",
                                .number = ph_number_real(ratio)};
-        add_value(loader, &value, G_MAXUINT, batch, true);
+        add_value(loader, &value, G_MAXUINT, true);
     }
 }
 
-static void add_run(Loader *loader, const PhRun *run, int64_t batch)
+static void add_run(Loader *loader, const PhRun *run)
 {
     if (run->values->len == 0)
         return;
     loader->track = track_of(loader, run->benchmark);
+    if (loader->track->series->len == 0)
+        choose_series(loader, run);
     for (guint i = 0; i < run->values->len; i++)
-        add_value(loader, &g_array_index(run->values, PhValue, i), i, batch, false);
+        add_value(loader, &g_array_index(run->values, PhValue, i), i, false);
     if (loader->track->wants_figures)
-        add_figures(loader, run, batch);
+        add_figures(loader, run);
 }
 
-static int by_series_and_batch(const void *left, const void *right)
+/* Turns the batch into a point of each of its series. */
+static void finish_batch(Loader *loader)
 {
-    const Pending *a = left;
-    const Pending *b = right;
-    if (a->series != b->series)
-        return (uintptr_t)a->series < (uintptr_t)b->series ? -1 : 1;
-    return (a->batch > b->batch) - (a->batch < b->batch);
-}
-
-/* Turns each batch of the commit into a point. */
-static void finish_commit(Loader *loader)
-{
-    GArray *pending = loader->pending;
-    GArray *numbers = loader->numbers;
-    g_array_sort(pending, by_series_and_batch);
-    for (guint i = 0; i < pending->len; i++) {
-        const Pending *value = &g_array_index(pending, Pending, i);
-        g_array_append_val(numbers, value->number);
-        if (i + 1 < pending->len && by_series_and_batch(value, value + 1) == 0)
-            continue;
+    for (guint i = 0; i < loader->pending->len; i++) {
+        PhSeries *series = loader->pending->pdata[i];
         const PhNumber median =
-            ph_number_median(&g_array_index(numbers, PhNumber, 0), numbers->len);
+            ph_number_median(&g_array_index(series->batch, PhNumber, 0), series->batch->len);
         const double point = ph_number_to_double(median);
-        g_array_append_val(value->series->values, point);
-        g_array_append_val(value->series->positions, loader->position);
-        if (value->series->exact)
-            g_array_append_val(value->series->exact, median);
-        g_array_set_size(numbers, 0);
+        g_array_append_val(series->values, point);
+        g_array_append_val(series->positions, loader->position);
+        if (series->exact)
+            g_array_append_val(series->exact, median);
+        g_array_set_size(series->batch, 0);
     }
-    g_array_set_size(pending, 0);
+    g_ptr_array_set_size(loader->pending, 0);
 }
 
 static int by_benchmark(const void *a, const void *b)
@@ -234,20 +233,25 @@ PhDataset *ph_dataset_of_file(PhSession *session, const char *machine, const GPt
         const PhRun *run = runs->pdata[i];
         if (!ph_filter_has_benchmark(&filter, run->benchmark))
             continue;
-        add_run(&loader, run, 0);
+        add_run(&loader, run);
         PhTrack *track = track_of(&loader, run->benchmark);
         if (!track->file_runs)
             track->file_runs = g_ptr_array_new();
         g_ptr_array_add(track->file_runs, (void *)run);
     }
-    finish_commit(&loader);
+    finish_batch(&loader);
     return finish_dataset(&loader);
 }
 
-static bool add_stored_run(const PhRun *run, const PhOrigin *origin, void *loader,
+static bool add_stored_run(const PhRun *run, G_GNUC_UNUSED const PhOrigin *origin, void *data,
                            G_GNUC_UNUSED GError **error)
 {
-    add_run(loader, run, origin->ingested);
+    Loader *loader = data;
+    if (!g_str_equal(run->batch, loader->batch->str)) {
+        finish_batch(loader);
+        g_string_assign(loader->batch, run->batch);
+    }
+    add_run(loader, run);
     return true;
 }
 
@@ -300,7 +304,7 @@ PhDataset *ph_dataset_load(PhSession *session, const PhStretch *stretch, GError 
         if (!ph_store_read_runs(session->request->store, &filter, PH_READ_VALUES, add_stored_run,
                                 &loader, error))
             return NULL;
-        finish_commit(&loader);
+        finish_batch(&loader);
     }
     return finish_dataset(&loader);
 }

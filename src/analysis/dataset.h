@@ -12,6 +12,7 @@ typedef struct {
     GArray *values;    /* double; NULL for a series that was not loaded */
     GArray *positions; /* uint32_t */
     GArray *exact;     /* PhNumber, where asked for */
+    GArray *batch;     /* PhNumber: while loading, the values that will make the next point */
     PhChart *chart;    /* once made */
     const PhFit *fit;  /* once made */
 } PhSeries;

@@ -2,6 +2,7 @@
 #include "perfhist/ingest.h"
 
 #include "ancestry.h"
+#include "tips.h"
 
 #include "perfhist/text.h"
 
@@ -16,19 +17,16 @@ typedef struct {
     const char *last_branch;
 } Commit;
 
-typedef struct {
-    const char *branch, *commit;
-} Sighting;
-
 struct PhIngest {
     const PhRequest *request;
     const PhIngestDefaults *defaults;
     PhArena *arena;
     PhWriter *writer;
-    GHashTable *commits;    /* by the name given */
-    GHashTable *ids;        /* the set of their ids */
-    GPtrArray *git_ids;     /* those that git knows */
-    GArray *sightings;      /* Sighting, in order of arrival */
+    GHashTable *commits;  /* by the name given */
+    GHashTable *ids;      /* the set of their ids */
+    GPtrArray *git_ids;   /* those that git knows */
+    GHashTable *branches; /* a name to the ids of the commits measured on it */
+    const char *last_commit;
     GHashTable *benchmarks; /* a set */
     GHashTable *machines;   /* a set: those whose CPU has been checked */
 };
@@ -47,7 +45,8 @@ PhIngest *ph_ingest_begin(const PhRequest *request, const PhIngestDefaults *defa
         .commits = g_hash_table_new(g_str_hash, g_str_equal),
         .ids = g_hash_table_new(g_str_hash, g_str_equal),
         .git_ids = g_ptr_array_new(),
-        .sightings = g_array_new(FALSE, FALSE, sizeof(Sighting)),
+        .branches =
+            g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref),
         .benchmarks = g_hash_table_new(g_str_hash, g_str_equal),
         .machines = g_hash_table_new(g_str_hash, g_str_equal),
     };
@@ -60,7 +59,7 @@ void ph_ingest_free(PhIngest *ingest)
     g_hash_table_unref(ingest->commits);
     g_hash_table_unref(ingest->ids);
     g_ptr_array_unref(ingest->git_ids);
-    g_array_unref(ingest->sightings);
+    g_hash_table_unref(ingest->branches);
     g_hash_table_unref(ingest->benchmarks);
     g_hash_table_unref(ingest->machines);
     ph_arena_free(ingest->arena);
@@ -208,6 +207,22 @@ static const char *first_given(const char *a, const char *b)
     return a && *a ? a : b;
 }
 
+static bool note_branch(PhIngest *ingest, Commit *commit, const char *branch, GError **error)
+{
+    if (g_strcmp0(commit->last_branch, branch) == 0)
+        return true;
+    void *name = NULL;
+    void *ids = NULL;
+    if (!g_hash_table_lookup_extended(ingest->branches, branch, &name, &ids)) {
+        name = (void *)ph_arena_copy(ingest->arena, branch);
+        ids = g_ptr_array_new();
+        g_hash_table_insert(ingest->branches, name, ids);
+    }
+    commit->last_branch = name;
+    g_ptr_array_add(ids, (void *)commit->id);
+    return ph_store_put_on_branch(ingest->request->store, branch, commit->id, error);
+}
+
 bool ph_ingest_add(PhIngest *ingest, const PhRun *run, GError **error)
 {
     const PhRequest *request = ingest->request;
@@ -216,29 +231,25 @@ bool ph_ingest_add(PhIngest *ingest, const PhRun *run, GError **error)
     placed.branch = first_given(
         first_given(run->branch, request->branch),
         first_given(request->current_branch, first_given(request->main_branch, PH_DEFAULT_BRANCH)));
-    placed.cpu = first_given(run->cpu, ingest->defaults->cpu);
+    /* A run that states its own commit is an import, which this host did not measure. */
+    placed.cpu = first_given(run->cpu, run->commit ? request->cpu : ingest->defaults->cpu);
     placed.date = run->date == PH_NO_DATE ? ingest->defaults->date : run->date;
     Commit *commit = commit_of(ingest, &placed, error);
     if (!commit)
         return false;
-    placed.commit = commit->id;
-    if (g_strcmp0(commit->last_branch, placed.branch) != 0) {
-        commit->last_branch = ph_arena_copy(ingest->arena, placed.branch);
-        const Sighting sighting = {commit->last_branch, commit->id};
-        g_array_append_val(ingest->sightings, sighting);
-    }
+    placed.commit = ingest->last_commit = commit->id;
     add_name(ingest, ingest->benchmarks, placed.benchmark);
-    return check_cpu(ingest, &placed, error) && ph_writer_add(ingest->writer, &placed, error);
+    return note_branch(ingest, commit, placed.branch, error) && check_cpu(ingest, &placed, error) &&
+           ph_writer_add(ingest->writer, &placed, error);
 }
 
-static bool record_branches(PhIngest *ingest, PhGraph *graph, GError **error)
+static bool advance_tips(PhIngest *ingest, PhGraph *graph, GError **error)
 {
-    for (guint i = 0; i < ingest->sightings->len; i++) {
-        const Sighting *seen = &g_array_index(ingest->sightings, Sighting, i);
-        if (!ph_store_put_on_branch(ingest->request->store, seen->branch, seen->commit, error) ||
-            !ph_advance_tip(graph, seen->branch, seen->commit, error))
+    GHashTableIter branches;
+    g_hash_table_iter_init(&branches, ingest->branches);
+    for (void *name = NULL, *ids = NULL; g_hash_table_iter_next(&branches, &name, &ids);)
+        if (!ph_advance_tip(graph, name, ids, error))
             return false;
-    }
     return true;
 }
 
@@ -248,10 +259,10 @@ bool ph_ingest_finish(PhIngest *ingest, PhIngested *result, GError **error)
     *result = (PhIngested){
         .benchmarks = g_hash_table_size(ingest->benchmarks),
         .commits = commits,
-        .commit = commits == 1 ? g_array_index(ingest->sightings, Sighting, 0).commit : NULL,
+        .commit = commits == 1 ? ingest->last_commit : NULL,
     };
     PhGraph *graph = ph_graph_new(ingest->request, ingest->arena, error);
     return graph && ph_writer_finish(ingest->writer, &result->written, error) &&
            (ingest->git_ids->len == 0 || ph_record_ancestry(graph, ingest->git_ids, error)) &&
-           record_branches(ingest, graph, error) && ph_store_end(ingest->request->store, error);
+           advance_tips(ingest, graph, error) && ph_store_end(ingest->request->store, error);
 }

@@ -38,6 +38,7 @@ static bool run(PhContext *context, GError **error)
     export.renderer->export_head(text);
     ph_progress_start("exporting");
     if (!spool || !ph_store_begin_read(store, error) ||
+        (!filter.commit && !ph_store_verify(store, error)) ||
         !ph_store_read_runs(store, &filter, PH_READ_EXCLUDED | PH_READ_IN_ORDER, export_run,
                             &export, error) ||
         !ph_store_end(store, error))

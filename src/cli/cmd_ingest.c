@@ -78,7 +78,7 @@ static bool describe(const PhContext *context, const PhIngested *done, GError **
     g_autofree char *where =
         ph_text_printable(id ? id : ph_text_count(done->commits, "commit").text);
     g_autoptr(GString) text = g_string_new(NULL);
-    if (written->runs > 0)
+    if (written->runs > 0 || written->values > 0)
         g_string_printf(text, "Stored %s (%s) of %s at %s",
                         ph_text_count(written->runs, "run").text,
                         ph_text_count(written->values, "value").text,

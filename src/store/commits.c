@@ -1,6 +1,7 @@
 /* Commits, tags and branches. */
 #include "internal.h"
 
+/* Of two subjects, the first in the alphabet is kept, so that merges agree in any order. */
 bool ph_store_put_commit(PhStore *store, const PhStoredCommit *commit, GError **error)
 {
     return ph_sql_run(store,
@@ -9,7 +10,8 @@ bool ph_store_put_commit(PhStore *store, const PhStoredCommit *commit, GError **
                       " in_git = max(in_git, ?2), parent = iif(?2, ?3, parent),"
                       " date = iif(?2, ?4, iif(in_git, date, min(date, ?4))),"
                       " arrival = min(arrival, ?5),"
-                      " subject = iif(?2, ?6, coalesce(subject, ?6))",
+                      " subject = iif(?2, ?6, iif(in_git, subject,"
+                      "  coalesce(min(subject, ?6), subject, ?6)))",
                       WITH(TEXT(commit->id), INTEGER(commit->in_git), TEXT(commit->parent),
                            INTEGER(commit->date), INTEGER(commit->arrival), TEXT(commit->subject)),
                       error);

@@ -63,16 +63,6 @@ bool ph_record_decision(PhStore *store, const PhDecision *decision, GError **err
     return put_decision(store, decision, last < now ? now : last + (last < INT64_MAX), uid, error);
 }
 
-bool ph_store_decide(PhStore *store, const PhDecision *decisions, size_t count, GError **error)
-{
-    if (!ph_store_begin_write(store, error))
-        return false;
-    for (size_t i = 0; i < count; i++)
-        if (!ph_record_decision(store, &decisions[i], error))
-            return false;
-    return ph_apply_renames(store, error) && ph_store_end(store, error);
-}
-
 static GArray *read_decisions(PhStore *store, PhDecisionKind kind, GError **error)
 {
     g_autoptr(GArray) decisions = g_array_new(FALSE, FALSE, sizeof(PhDecision));
@@ -86,92 +76,107 @@ static GArray *read_decisions(PhStore *store, PhDecisionKind kind, GError **erro
     return ph_query_finish(&query, error) ? g_steal_pointer(&decisions) : NULL;
 }
 
-static const char *follow(GHashTable *renames, const char *name)
+const char *ph_current_name(GHashTable *renames, const char *name)
 {
     for (const char *next = NULL; (next = g_hash_table_lookup(renames, name));)
         name = next;
     return name;
 }
 
-/* Old names to new. Newest first, so that renaming back overrules the rename that it undoes. */
-static GHashTable *read_renames(PhStore *store, PhDecisionKind kind, GError **error)
-{
-    g_autoptr(GArray) decisions = read_decisions(store, kind, error);
-    if (!decisions)
-        return NULL;
-    GHashTable *renames = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = decisions->len; i-- > 0;) {
-        const PhDecision *rename = &g_array_index(decisions, PhDecision, i);
-        if (!g_hash_table_contains(renames, rename->target) &&
-            !g_str_equal(follow(renames, rename->outcome), rename->target))
-            g_hash_table_insert(renames, (void *)rename->target, (void *)rename->outcome);
-    }
-    return renames;
-}
-
 GArray *ph_store_decisions(PhStore *store, PhDecisionKind kind, GError **error)
 {
-    g_autoptr(GHashTable) benchmarks = read_renames(store, PH_DECISION_RENAME_BENCHMARK, error);
-    g_autoptr(GHashTable) machines =
-        benchmarks ? read_renames(store, PH_DECISION_RENAME_MACHINE, error) : NULL;
-    GArray *decisions = machines ? read_decisions(store, kind, error) : NULL;
+    GArray *decisions = read_decisions(store, kind, error);
     for (guint i = 0; decisions && i < decisions->len; i++) {
         PhDecision *decision = &g_array_index(decisions, PhDecision, i);
-        decision->benchmark = follow(benchmarks, decision->benchmark);
-        decision->machine = follow(machines, decision->machine);
+        decision->benchmark = ph_current_name(store->benchmark_renames, decision->benchmark);
+        decision->machine = ph_current_name(store->machine_renames, decision->machine);
     }
     return decisions;
 }
 
-/* `update` gives the name ?1 the current name ?2. */
-static bool apply_renames(PhStore *store, PhDecisionKind kind, const char *update, GError **error)
+/* Newest first, so that renaming back overrules the rename that it undoes. */
+static bool load_renames(PhStore *store, PhDecisionKind kind, GHashTable *renames, GError **error)
 {
-    g_autoptr(GHashTable) renames = read_renames(store, kind, error);
-    if (!renames)
-        return false;
+    g_hash_table_remove_all(renames);
+    g_autoptr(GArray) decisions = read_decisions(store, kind, error);
+    for (guint i = decisions ? decisions->len : 0; i-- > 0;) {
+        const PhDecision *rename = &g_array_index(decisions, PhDecision, i);
+        if (!g_hash_table_contains(renames, rename->target) &&
+            !g_str_equal(ph_current_name(renames, rename->outcome), rename->target))
+            g_hash_table_insert(renames, (void *)rename->target, (void *)rename->outcome);
+    }
+    return decisions != NULL;
+}
+
+static bool load_exclusions(PhStore *store, GError **error)
+{
+    g_hash_table_remove_all(store->run_exclusions);
+    g_hash_table_remove_all(store->batch_exclusions);
+    g_auto(PhQuery) query =
+        ph_query(store, SELECT_DECISIONS, WITH(TEXT(kind_names[PH_DECISION_EXCLUDE])));
+    while (ph_query_next(&query)) {
+        const char *id = ph_column_text(&query, 0);
+        const Exclusion exclusion = {ph_column_integer(&query, DECIDED_COLUMN),
+                                     ph_column_optional(&query, 1)};
+        int64_t uid = 0;
+        const bool is_run = ph_id_parse(id, PH_RUN_MARK, &uid);
+        if (is_run || ph_id_parse(id, PH_BATCH_MARK, &uid))
+            g_hash_table_insert(is_run ? store->run_exclusions : store->batch_exclusions,
+                                GSIZE_TO_POINTER(uid), g_memdup2(&exclusion, sizeof exclusion));
+    }
+    return ph_query_finish(&query, error);
+}
+
+bool ph_load_decisions(PhStore *store, GError **error)
+{
+    return load_exclusions(store, error) &&
+           load_renames(store, PH_DECISION_RENAME_BENCHMARK, store->benchmark_renames, error) &&
+           load_renames(store, PH_DECISION_RENAME_MACHINE, store->machine_renames, error);
+}
+
+const char *ph_exclusion(const PhStore *store, int64_t run_uid, int64_t batch_uid)
+{
+    const Exclusion *run = g_hash_table_lookup(store->run_exclusions, GSIZE_TO_POINTER(run_uid));
+    const Exclusion *batch =
+        g_hash_table_lookup(store->batch_exclusions, GSIZE_TO_POINTER(batch_uid));
+    const Exclusion *newest = run && (!batch || run->decided > batch->decided) ? run : batch;
+    return newest ? newest->reason : NULL;
+}
+
+/* `update` gives the name ?1 the current name ?2. Renames that were undone count too. */
+static bool apply_renames(PhStore *store, PhDecisionKind kind, GHashTable *renames,
+                          const char *update, GError **error)
+{
     g_auto(PhQuery) query = ph_query(store, SELECT_DECISIONS, WITH(TEXT(kind_names[kind])));
     while (ph_query_next(&query)) {
         const char *name = ph_column_text(&query, 0);
-        if (!ph_sql_run(store, update, WITH(TEXT(name), TEXT(follow(renames, name))), error))
+        if (!ph_sql_run(store, update, WITH(TEXT(name), TEXT(ph_current_name(renames, name))),
+                        error))
             return false;
     }
     return ph_query_finish(&query, error);
 }
 
-bool ph_apply_renames(PhStore *store, GError **error)
+/* Brings the caches, and the current name of every benchmark and machine, up to date. */
+static bool apply_decisions(PhStore *store, GError **error)
 {
-    return apply_renames(store, PH_DECISION_RENAME_BENCHMARK,
+    return ph_load_decisions(store, error) &&
+           apply_renames(store, PH_DECISION_RENAME_BENCHMARK, store->benchmark_renames,
                          "UPDATE benchmark SET current = ?2 WHERE name = ?1 AND current != ?2",
                          error) &&
-           apply_renames(store, PH_DECISION_RENAME_MACHINE,
+           apply_renames(store, PH_DECISION_RENAME_MACHINE, store->machine_renames,
                          "UPDATE machine SET current = ?2 WHERE name = ?1 AND current != ?2",
                          error);
 }
 
-bool ph_load_exclusions(PhStore *store, GError **error)
+bool ph_store_decide(PhStore *store, const PhDecision *decisions, size_t count, GError **error)
 {
-    g_hash_table_remove_all(store->exclusions);
-    g_auto(PhQuery) query =
-        ph_query(store, SELECT_DECISIONS, WITH(TEXT(kind_names[PH_DECISION_EXCLUDE])));
-    while (ph_query_next(&query)) {
-        Exclusion *exclusion = g_new(Exclusion, 1);
-        *exclusion =
-            (Exclusion){ph_column_integer(&query, DECIDED_COLUMN), ph_column_optional(&query, 1)};
-        g_hash_table_insert(store->exclusions, (void *)ph_column_text(&query, 0), exclusion);
-    }
-    return ph_query_finish(&query, error);
-}
-
-const char *ph_exclusion(const PhStore *store, int64_t run_uid, int64_t batch_uid)
-{
-    if (g_hash_table_size(store->exclusions) == 0)
-        return NULL;
-    const PhPortableId run_id = ph_id_format(PH_RUN_MARK, run_uid);
-    const PhPortableId batch_id = ph_id_format(PH_BATCH_MARK, batch_uid);
-    const Exclusion *run = g_hash_table_lookup(store->exclusions, run_id.text);
-    const Exclusion *batch = g_hash_table_lookup(store->exclusions, batch_id.text);
-    const Exclusion *newest = run && (!batch || run->decided > batch->decided) ? run : batch;
-    return newest ? newest->reason : NULL;
+    if (!ph_store_begin_write(store, error))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (!ph_record_decision(store, &decisions[i], error))
+            return false;
+    return apply_decisions(store, error) && ph_store_end(store, error);
 }
 
 bool ph_merge_decisions(PhStore *store, PhStore *source, GError **error)
@@ -187,5 +192,5 @@ bool ph_merge_decisions(PhStore *store, PhStore *source, GError **error)
         if (!ph_query_finish(&query, error))
             return false;
     }
-    return true;
+    return apply_decisions(store, error);
 }

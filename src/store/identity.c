@@ -13,14 +13,10 @@
 #define UID_DIGITS 16
 #define MD5_BYTES 16
 
-G_STATIC_ASSERT(sizeof(void *) >= sizeof(int64_t)); /* uids are the keys of hash tables */
-
-struct PhIdentities {
+struct PhDigest {
     GChecksum *checksum;
-    GString *bytes;     /* that are being digested */
-    GArray *sorted;     /* the run's values by name, as their order means nothing */
-    GHashTable *seen;   /* a set of uids, at half the memory of a table of counts */
-    GHashTable *copies; /* a uid to the number of times that it has come again */
+    GString *bytes; /* the run's contents */
+    GArray *sorted; /* its values by name, as their order means nothing */
 };
 
 PhPortableId ph_id_format(char mark, int64_t uid)
@@ -39,27 +35,23 @@ bool ph_id_parse(const char *text, char mark, int64_t *uid)
     return true;
 }
 
-PhIdentities *ph_identities_new(void)
+PhDigest *ph_digest_new(void)
 {
-    PhIdentities *identities = g_new(PhIdentities, 1);
-    *identities = (PhIdentities){
+    PhDigest *digest = g_new(PhDigest, 1);
+    *digest = (PhDigest){
         .checksum = g_checksum_new(G_CHECKSUM_MD5),
         .bytes = g_string_new(NULL),
         .sorted = g_array_new(FALSE, FALSE, sizeof(const PhValue *)),
-        .seen = g_hash_table_new(NULL, NULL),
-        .copies = g_hash_table_new(NULL, NULL),
     };
-    return identities;
+    return digest;
 }
 
-void ph_identities_free(PhIdentities *identities)
+void ph_digest_free(PhDigest *digest)
 {
-    g_checksum_free(identities->checksum);
-    g_string_free(identities->bytes, TRUE);
-    g_array_unref(identities->sorted);
-    g_hash_table_unref(identities->seen);
-    g_hash_table_unref(identities->copies);
-    g_free(identities);
+    g_checksum_free(digest->checksum);
+    g_string_free(digest->bytes, TRUE);
+    g_array_unref(digest->sorted);
+    g_free(digest);
 }
 
 static void add_text(GString *bytes, const char *text)
@@ -78,18 +70,18 @@ static int by_metric(const void *a, const void *b)
     return strcmp((*(const PhValue *const *)a)->metric, (*(const PhValue *const *)b)->metric);
 }
 
-static void add_values(PhIdentities *identities, const GArray *values)
+static void add_values(PhDigest *digest, const GArray *values)
 {
-    GArray *sorted = g_array_set_size(identities->sorted, values->len);
+    GArray *sorted = g_array_set_size(digest->sorted, values->len);
     for (guint i = 0; i < values->len; i++)
         g_array_index(sorted, const PhValue *, i) = &g_array_index(values, PhValue, i);
     g_array_sort(sorted, by_metric);
     for (guint i = 0; i < sorted->len; i++) {
         const PhValue *value = g_array_index(sorted, const PhValue *, i);
-        add_text(identities->bytes, value->metric);
-        add_text(identities->bytes, value->unit);
-        add_text(identities->bytes, value->setup);
-        add_integer(identities->bytes, value->number.whole); /* or the bits of the double */
+        add_text(digest->bytes, value->metric);
+        add_text(digest->bytes, value->unit);
+        add_text(digest->bytes, value->setup);
+        add_integer(digest->bytes, value->number.whole); /* or the bits of the double */
     }
 }
 
@@ -103,42 +95,32 @@ static void add_profile(GString *bytes, const GArray *profile)
     }
 }
 
-static int64_t digest(PhIdentities *identities)
+void ph_digest_set_run(PhDigest *digest, const PhRun *run)
 {
-    guint8 sum[MD5_BYTES];
-    gsize length = sizeof sum;
-    g_checksum_reset(identities->checksum);
-    g_checksum_update(identities->checksum, (const guchar *)identities->bytes->str,
-                      (gssize)identities->bytes->len);
-    g_checksum_get_digest(identities->checksum, sum, &length);
-    int64_t uid = 0;
-    memcpy(&uid, sum, sizeof uid);
-    return GINT64_FROM_LE(uid);
-}
-
-int64_t ph_identities_next(PhIdentities *identities, const PhRun *run, bool *was_stated)
-{
-    int64_t uid = 0;
-    *was_stated = ph_id_parse(run->id, PH_RUN_MARK, &uid) &&
-                  g_hash_table_add(identities->seen, GSIZE_TO_POINTER(uid));
-    if (*was_stated)
-        return uid;
-
-    GString *bytes = g_string_truncate(identities->bytes, 0);
+    GString *bytes = g_string_truncate(digest->bytes, 0);
     add_text(bytes, run->commit);
     add_text(bytes, run->machine);
     add_text(bytes, run->benchmark);
     add_integer(bytes, run->date);
-    add_values(identities, run->values);
+    add_values(digest, run->values);
     if (run->values->len == 0)
         add_profile(bytes, run->profile);
-    uid = digest(identities);
-    if (g_hash_table_add(identities->seen, GSIZE_TO_POINTER(uid)))
-        return uid;
+}
 
-    const gsize ordinal =
-        GPOINTER_TO_SIZE(g_hash_table_lookup(identities->copies, GSIZE_TO_POINTER(uid))) + 1;
-    g_hash_table_insert(identities->copies, GSIZE_TO_POINTER(uid), GSIZE_TO_POINTER(ordinal));
-    add_integer(bytes, (int64_t)ordinal);
-    return digest(identities);
+int64_t ph_digest_uid(PhDigest *digest, size_t ordinal)
+{
+    const size_t contents = digest->bytes->len;
+    if (ordinal > 0)
+        add_integer(digest->bytes, (int64_t)ordinal);
+    g_checksum_reset(digest->checksum);
+    g_checksum_update(digest->checksum, (const guchar *)digest->bytes->str,
+                      (gssize)digest->bytes->len);
+    g_string_truncate(digest->bytes, contents);
+
+    guint8 sum[MD5_BYTES];
+    gsize length = sizeof sum;
+    g_checksum_get_digest(digest->checksum, sum, &length);
+    int64_t uid = 0;
+    memcpy(&uid, sum, sizeof uid);
+    return GINT64_FROM_LE(uid);
 }

@@ -9,8 +9,6 @@
 const char *const *ph_store_migrations(void);
 PhStore *ph_store_open_with(const char *path, PhOpenMode mode, const char *const *migrations,
                             GError **error);
-/* Reads every page, so its time grows with the file. */
-bool ph_store_verify(PhStore *store, GError **error);
 
 /* identity.c */
 
@@ -26,17 +24,31 @@ PhPortableId ph_id_format(char mark, int64_t uid);
 /* `text` may be NULL. */
 bool ph_id_parse(const char *text, char mark, int64_t *uid);
 
-/* Gives the runs of one input their uids. */
-typedef struct PhIdentities PhIdentities;
+/* Makes uids from runs' contents. */
+typedef struct PhDigest PhDigest;
 
-PhIdentities *ph_identities_new(void);
-void ph_identities_free(PhIdentities *identities);
-/* `*was_stated` tells whether the run brought its id along, as in an export. */
-int64_t ph_identities_next(PhIdentities *identities, const PhRun *run, bool *was_stated);
+PhDigest *ph_digest_new(void);
+void ph_digest_free(PhDigest *digest);
+void ph_digest_set_run(PhDigest *digest, const PhRun *run);
+/* `ordinal` counts the identical runs before this one in its input. */
+int64_t ph_digest_uid(PhDigest *digest, size_t ordinal);
 
 /* row_ids.c: the row ids of names, which are added where they are new */
 
-typedef struct PhRowIds PhRowIds;
+typedef enum {
+    PH_ROW_COMMIT,
+    PH_ROW_MACHINE,
+    PH_ROW_BENCHMARK,
+    PH_ROW_METRIC,
+    PH_ROW_PLACE,
+    PH_ROW_KINDS
+} PhRowKind;
+
+typedef struct {
+    PhStore *store;
+    GStringChunk *strings;
+    GHashTable *rows[PH_ROW_KINDS]; /* names to a row id */
+} PhRowIds;
 
 PhRowIds *ph_row_ids_new(PhStore *store);
 void ph_row_ids_free(PhRowIds *ids);
@@ -46,6 +58,16 @@ bool ph_benchmark_row(PhRowIds *ids, const char *name, int64_t *row, GError **er
 bool ph_metric_row(PhRowIds *ids, const PhValue *value, int64_t *row, GError **error);
 bool ph_place_row(PhRowIds *ids, const PhCost *cost, int64_t *row, GError **error);
 
+/* contents.c: the values and the profile of the run in a row */
+
+bool ph_insert_contents(PhRowIds *ids, int64_t run_row, const PhRun *run, GError **error);
+/* Whether the stored run has another value of one of these metrics. */
+bool ph_contents_conflict(PhStore *store, int64_t run_row, const PhRun *run, bool *conflict,
+                          GError **error);
+/* Adds what the stored run lacks, and counts the new values in `*added`. */
+bool ph_complete_contents(PhRowIds *ids, int64_t run_row, const PhRun *run, size_t *added,
+                          GError **error);
+
 /* writer.c */
 
 /* Adds a run of another database, under its own ids and origin. */
@@ -54,11 +76,12 @@ bool ph_writer_copy(PhWriter *writer, const PhRun *run, const PhOrigin *origin, 
 /* decisions.c */
 
 bool ph_record_decision(PhStore *store, const PhDecision *decision, GError **error);
-bool ph_load_exclusions(PhStore *store, GError **error);
+/* Fills the store's caches of exclusions and renames. */
+bool ph_load_decisions(PhStore *store, GError **error);
 /* Why the run is left out; NULL if it is not. A `run_uid` of 0 asks about the whole batch. */
 const char *ph_exclusion(const PhStore *store, int64_t run_uid, int64_t batch_uid);
-/* Brings every benchmark's and machine's current name into line with the renames. */
-bool ph_apply_renames(PhStore *store, GError **error);
+/* Where one of the store's tables of renames leads. */
+const char *ph_current_name(GHashTable *renames, const char *name);
 bool ph_merge_decisions(PhStore *store, PhStore *source, GError **error);
 
 /* filter.c */

@@ -29,18 +29,19 @@ static const Listing listings[LISTING_COUNT] = {
     [MACHINES] = {{{"machine"}, {"benchmarks", PH_CELL_COUNT}, SPAN_COLUMNS},
                   "SELECT machine.current, count(DISTINCT benchmark.current), " SPAN FILTERED_RUNS
                   "GROUP BY 1 ORDER BY 1 LIMIT ?4"},
-    [COMMITS] = {{{"commit", PH_CELL_COMMIT},
-                  {"date", PH_CELL_DATE},
-                  {"branches"},
-                  {"tags"},
-                  {"runs", PH_CELL_COUNT},
-                  {"subject"}},
-                 "SELECT commits.name, commits.date,"
-                 " (SELECT group_concat(branch, ' ') FROM commit_branch"
-                 "  WHERE commit_id = commits.id),"
-                 " (SELECT group_concat(name, ' ') FROM tag WHERE commit_name = commits.name),"
-                 " count(*), subject" FILTERED_RUNS
-                 "GROUP BY commits.id ORDER BY commits.date DESC, arrival DESC LIMIT ?4"},
+    [COMMITS] =
+        {{{"commit", PH_CELL_COMMIT},
+          {"date", PH_CELL_DATE},
+          {"branches"},
+          {"tags"},
+          {"runs", PH_CELL_COUNT},
+          {"subject"}},
+         "SELECT commits.name, commits.date,"
+         " (SELECT group_concat(branch, ' ') FROM commit_branch"
+         "  WHERE commit_id = commits.id),"
+         " (SELECT group_concat(name, ' ') FROM tag WHERE commit_name = commits.name),"
+         " count(*), subject" FILTERED_RUNS
+         "GROUP BY commits.id ORDER BY commits.date DESC, arrival DESC, commits.name LIMIT ?4"},
     [BATCHES] =
         {{{"batch"},
           {"commit", PH_CELL_COMMIT},
@@ -54,7 +55,7 @@ static const Listing listings[LISTING_COUNT] = {
           {"excluded"}},
          "SELECT printf('b%016x', batch.uid), commits.name, machine.current, branch,"
          " ingested / 1000000, count(*), files, job, cpu, exclusion(0, batch.uid)" FILTERED_RUNS
-         "GROUP BY batch.id ORDER BY ingested DESC LIMIT ?4"},
+         "GROUP BY batch.id ORDER BY ingested DESC, batch.uid LIMIT ?4"},
     [RUNS] = {{{"run"},
                {"batch"},
                {"commit", PH_CELL_COMMIT},
@@ -68,7 +69,7 @@ static const Listing listings[LISTING_COUNT] = {
               " machine.current, benchmark.current, coalesce(run.date, commits.date),"
               " (SELECT count(*) FROM measurement WHERE run_id = run.id), files,"
               " exclusion(run.uid, batch.uid)" FILTERED_RUNS
-              "ORDER BY ingested DESC, run.id LIMIT ?4"},
+              "ORDER BY ingested DESC, batch.uid, position, run.uid LIMIT ?4"},
     [TRIAGE] = {{{"decision"},
                  {"target"},
                  {"date", PH_CELL_DATE},
@@ -76,7 +77,7 @@ static const Listing listings[LISTING_COUNT] = {
                  {"benchmark"},
                  {"commit", PH_CELL_COMMIT}},
                 "SELECT kind, target, decided / 1000000, outcome, benchmark, commit_name"
-                " FROM decision WHERE outcome IS NOT NULL ORDER BY decided DESC LIMIT ?4"},
+                " FROM decision WHERE outcome IS NOT NULL ORDER BY decided DESC, uid LIMIT ?4"},
 };
 
 const char *const *ph_store_listing_keys(void)

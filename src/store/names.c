@@ -8,16 +8,19 @@ static const char *const queries[] = {
     [PH_NAMES_BRANCHES] = "SELECT name FROM branch ORDER BY 1",
     [PH_NAMES_LABELS] = "SELECT name FROM commits WHERE NOT in_git",
     [PH_NAMES_MISSING_PARENTS] =
-        "SELECT DISTINCT parent FROM commits AS child"
-        " WHERE date >= (" OLDEST_MEASURED_DATE ") AND parent IS NOT NULL"
-        " AND NOT EXISTS (SELECT 1 FROM commits WHERE name = child.parent AND in_git)",
+        "SELECT parent FROM commits AS child"
+        " WHERE date >= coalesce((SELECT date FROM commits WHERE name = ?), (" OLDEST_MEASURED_DATE
+        "))"
+        " AND parent IS NOT NULL"
+        " AND NOT EXISTS (SELECT 1 FROM commits WHERE name = child.parent AND in_git) GROUP BY "
+        "parent",
     /* 'g' sorts after every hexadecimal digit. */
     [PH_NAMES_WITH_PREFIX] =
         "SELECT name FROM commits WHERE name >= ?1 AND name < ?1 || 'g' LIMIT 2",
     [PH_NAMES_TIP_OF] =
         "SELECT commits.name FROM branch CROSS JOIN commits ON id = tip WHERE branch.name = ?",
     [PH_NAMES_COMMITS_ON] = "SELECT name FROM commit_branch CROSS JOIN commits ON id = commit_id"
-                            " WHERE branch = ? ORDER BY date, arrival",
+                            " WHERE branch = ?",
     [PH_NAMES_BRANCHES_AT] =
         "SELECT branch FROM commits CROSS JOIN commit_branch ON commit_id = id WHERE name = ?",
     [PH_NAMES_MACHINES_AT] =

@@ -1,15 +1,18 @@
 /* Opening, migrating and transactions. */
 #include "internal.h"
 
-#include <sys/stat.h>
+#include "perfhist/limits.h"
 
 #define APPLICATION_ID 0x70686973 /* "phis" */
 
 /* Long enough to queue behind the import of a whole history. */
 #define BUSY_TIMEOUT_MS (10 * 60 * 1000)
 
-/* Up to this size, reading every page before a write takes a few milliseconds. */
-#define ALWAYS_VERIFIED_BYTES ((int64_t)2 * 1024 * 1024)
+/* Up to this size, reading every page takes about as long as starting the program. */
+#define ALWAYS_VERIFIED_BYTES PH_MIB
+
+/* No row that we write is longer: at most two of its names can each fill a line of input. */
+#define MOST_ROW_BYTES (4 * PH_MAX_LINE_BYTES)
 
 static const unsigned char format_1[] = {
 #include "sql/001-initial.sql.inc"
@@ -56,7 +59,10 @@ static PhStore *store_new(const char *path)
     store->strings = g_string_chunk_new(PH_STRING_BLOCK_BYTES);
     store->metrics = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     store->benchmarks = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    store->exclusions = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    store->run_exclusions = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    store->batch_exclusions = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    store->benchmark_renames = g_hash_table_new(g_str_hash, g_str_equal);
+    store->machine_renames = g_hash_table_new(g_str_hash, g_str_equal);
     return store;
 }
 
@@ -66,13 +72,16 @@ void ph_store_free(PhStore *store)
     sqlite3_close(store->db);
     g_hash_table_unref(store->metrics);
     g_hash_table_unref(store->benchmarks);
-    g_hash_table_unref(store->exclusions);
+    g_hash_table_unref(store->run_exclusions);
+    g_hash_table_unref(store->batch_exclusions);
+    g_hash_table_unref(store->benchmark_renames);
+    g_hash_table_unref(store->machine_renames);
     g_string_chunk_free(store->strings);
     g_free(store->path);
     g_free(store);
 }
 
-/* The file may be a stranger's, so none of the code in its schema is ever run. */
+/* The file may be a stranger's, so its triggers, views and virtual tables are never run. */
 static bool defend(PhStore *store, GError **error)
 {
     static const int settings[][2] = {
@@ -84,6 +93,8 @@ static bool defend(PhStore *store, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
         if (sqlite3_db_config(store->db, settings[i][0], settings[i][1], NULL) != SQLITE_OK)
             return ph_sql_fail(store, error);
+    sqlite3_drop_modules(store->db, NULL);
+    sqlite3_limit(store->db, SQLITE_LIMIT_LENGTH, MOST_ROW_BYTES);
     return ph_sql_script(store, "PRAGMA cell_size_check = ON; PRAGMA mmap_size = 0", error);
 }
 
@@ -161,6 +172,15 @@ static bool refuse_missing(const char *path, GError **error)
                    path);
 }
 
+static bool verify_if_small(PhStore *store, GError **error)
+{
+    int64_t pages = 0;
+    int64_t page_bytes = 0;
+    return ph_sql_integer(store, "PRAGMA page_count", NULL, &pages, error) &&
+           ph_sql_integer(store, "PRAGMA page_size", NULL, &page_bytes, error) &&
+           (pages * page_bytes > ALWAYS_VERIFIED_BYTES || ph_store_verify(store, error));
+}
+
 static bool open_file(PhStore *store, PhOpenMode mode, int64_t newest, int64_t *format,
                       GError **error)
 {
@@ -171,7 +191,8 @@ static bool open_file(PhStore *store, PhOpenMode mode, int64_t newest, int64_t *
     g_autofree char *file =
         g_strconcat(g_path_is_absolute(store->path) ? "" : "./", store->path, NULL);
     return connect_to(store, file, create, error) && ph_sql_script(store, "BEGIN", error) &&
-           read_format(store, newest, format, error) && ph_sql_script(store, "COMMIT", error) &&
+           read_format(store, newest, format, error) && verify_if_small(store, error) &&
+           ph_sql_script(store, "COMMIT", error) &&
            (*format > 0 || create || refuse_missing(store->path, error));
 }
 
@@ -207,7 +228,7 @@ static bool begin(PhStore *store, const char *sql, GError **error)
 {
     g_hash_table_remove_all(store->metrics);
     g_hash_table_remove_all(store->benchmarks);
-    return ph_sql_run(store, sql, NULL, error) && ph_load_exclusions(store, error);
+    return ph_sql_run(store, sql, NULL, error) && ph_load_decisions(store, error);
 }
 
 bool ph_store_begin_read(PhStore *store, GError **error)
@@ -217,9 +238,9 @@ bool ph_store_begin_read(PhStore *store, GError **error)
 
 bool ph_store_begin_write(PhStore *store, GError **error)
 {
-    struct stat file;
-    const bool is_small = stat(store->path, &file) == 0 && file.st_size <= ALWAYS_VERIFIED_BYTES;
-    return begin(store, "BEGIN IMMEDIATE", error) && (!is_small || ph_store_verify(store, error));
+    /* Until its changes outgrow this cache of 32 MiB, a writer keeps no reader waiting. */
+    return begin(store, "BEGIN IMMEDIATE", error) &&
+           ph_sql_script(store, "PRAGMA cache_size = -32768", error);
 }
 
 bool ph_store_end(PhStore *store, GError **error)

@@ -25,6 +25,8 @@ bool ph_delete_empty_batches(PhStore *store, GError **error)
 static const char delete_unused[] =
     "DELETE FROM benchmark WHERE id NOT IN (SELECT benchmark_id FROM run);"
     "DELETE FROM machine WHERE id NOT IN (SELECT machine_id FROM batch);"
+    "DELETE FROM metric"
+    " WHERE id NOT IN (SELECT metric_id FROM measurement UNION SELECT metric_id FROM cost);"
     "DELETE FROM place WHERE id NOT IN (SELECT place_id FROM cost);"
     "DELETE FROM commit_branch WHERE commit_id NOT IN (SELECT commit_id FROM batch);"
     "DELETE FROM branch WHERE name NOT IN (SELECT branch FROM commit_branch);"
@@ -40,6 +42,8 @@ bool ph_store_remove(PhStore *store, const PhFilter *filter, GError **error)
         "DELETE FROM cost WHERE run_id IN (SELECT run.id" FILTERED_RUNS ")",
         "DELETE FROM run WHERE id IN (SELECT run.id" FILTERED_RUNS ")",
     };
+    if (!ph_store_verify(store, error))
+        return false;
     for (size_t i = 0; i < G_N_ELEMENTS(deletions); i++) {
         g_auto(PhQuery) query = ph_query_filtered(store, deletions[i], filter, 0);
         ph_query_next(&query);

@@ -1,39 +1,35 @@
 /* The row ids of names, remembered for the length of a write. */
 #include "internal.h"
 
-typedef enum { COMMIT, MACHINE, BENCHMARK, METRIC, PLACE, KIND_COUNT } Kind;
-
 static const struct {
     const char *find, *add;
-} statements[KIND_COUNT] = {
-    [COMMIT] = {"SELECT id FROM commits WHERE name = ?1", NULL},
-    [MACHINE] = {"SELECT id FROM machine WHERE name = ?1",
-                 "INSERT INTO machine (name, current) VALUES (?1, ?1)"},
-    [BENCHMARK] = {"SELECT id FROM benchmark WHERE name = ?1",
-                   "INSERT INTO benchmark (name, current) VALUES (?1, ?1)"},
-    [METRIC] = {"SELECT id FROM metric"
-                " WHERE name = ?1 AND unit = ?2 AND setup = ?3 AND direction = ?4",
-                "INSERT INTO metric (name, unit, setup, direction) VALUES (?1, ?2, ?3, ?4)"},
-    [PLACE] = {"SELECT id FROM place WHERE function = ?1 AND file = ?2",
-               "INSERT INTO place (function, file) VALUES (?1, ?2)"},
+} statements[PH_ROW_KINDS] = {
+    [PH_ROW_COMMIT] = {"SELECT id FROM commits WHERE name = ?1", NULL},
+    [PH_ROW_MACHINE] = {"SELECT id FROM machine WHERE name = ?1",
+                        "INSERT INTO machine (name, current) VALUES (?1, ?2)"},
+    [PH_ROW_BENCHMARK] = {"SELECT id FROM benchmark WHERE name = ?1",
+                          "INSERT INTO benchmark (name, current) VALUES (?1, ?2)"},
+    [PH_ROW_METRIC] = {"SELECT id FROM metric"
+                       " WHERE name = ?1 AND unit = ?2 AND setup = ?3 AND direction = ?4",
+                       "INSERT INTO metric (name, unit, setup, direction) VALUES (?1, ?2, ?3, ?4)"},
+    [PH_ROW_PLACE] = {"SELECT id FROM place WHERE function = ?1 AND file = ?2",
+                      "INSERT INTO place (function, file) VALUES (?1, ?2)"},
 };
 
 #define MOST_PARTS 4
 
-/* A name, or the several that together are a row's key. */
+/* The columns of a row, but for its id. */
 typedef struct {
     const char *parts[MOST_PARTS];
 } Key;
 
-struct PhRowIds {
-    PhStore *store;
-    GStringChunk *strings;
-    GHashTable *rows[KIND_COUNT]; /* Key to row id */
-};
-
 static guint hash_key(const void *key)
 {
-    return g_str_hash(((const Key *)key)->parts[0]);
+    const char *const *parts = ((const Key *)key)->parts;
+    guint hash = 0;
+    for (size_t i = 0; i < MOST_PARTS && parts[i]; i++)
+        hash = 31 * hash + g_str_hash(parts[i]);
+    return hash;
 }
 
 static gboolean equal_keys(const void *left, const void *right)
@@ -51,20 +47,21 @@ PhRowIds *ph_row_ids_new(PhStore *store)
     PhRowIds *ids = g_new(PhRowIds, 1);
     ids->store = store;
     ids->strings = g_string_chunk_new(PH_STRING_BLOCK_BYTES);
-    for (size_t kind = 0; kind < KIND_COUNT; kind++)
+    for (size_t kind = 0; kind < PH_ROW_KINDS; kind++)
         ids->rows[kind] = g_hash_table_new_full(hash_key, equal_keys, g_free, NULL);
     return ids;
 }
 
 void ph_row_ids_free(PhRowIds *ids)
 {
-    for (size_t kind = 0; kind < KIND_COUNT; kind++)
+    for (size_t kind = 0; kind < PH_ROW_KINDS; kind++)
         g_hash_table_unref(ids->rows[kind]);
     g_string_chunk_free(ids->strings);
     g_free(ids);
 }
 
-static bool find_or_add(PhStore *store, Kind kind, const Key *key, int64_t *row, GError **error)
+static bool find_or_add(PhStore *store, PhRowKind kind, const Key *key, int64_t *row,
+                        GError **error)
 {
     const PhParameter *parameters =
         WITH(TEXT(key->parts[0]), TEXT(key->parts[1]), TEXT(key->parts[2]), TEXT(key->parts[3]));
@@ -80,7 +77,7 @@ static bool find_or_add(PhStore *store, Kind kind, const Key *key, int64_t *row,
     return true;
 }
 
-static bool row_of(PhRowIds *ids, Kind kind, const Key *key, int64_t *row, GError **error)
+static bool row_of(PhRowIds *ids, PhRowKind kind, const Key *key, int64_t *row, GError **error)
 {
     *row = (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(ids->rows[kind], key));
     if (*row)
@@ -96,27 +93,29 @@ static bool row_of(PhRowIds *ids, Kind kind, const Key *key, int64_t *row, GErro
 
 bool ph_commit_row(PhRowIds *ids, const char *id, int64_t *row, GError **error)
 {
-    return row_of(ids, COMMIT, &(Key){{id}}, row, error);
+    return row_of(ids, PH_ROW_COMMIT, &(Key){{id}}, row, error);
 }
 
 bool ph_machine_row(PhRowIds *ids, const char *name, int64_t *row, GError **error)
 {
-    return row_of(ids, MACHINE, &(Key){{name}}, row, error);
+    const char *current = ph_current_name(ids->store->machine_renames, name);
+    return row_of(ids, PH_ROW_MACHINE, &(Key){{name, current}}, row, error);
 }
 
 bool ph_benchmark_row(PhRowIds *ids, const char *name, int64_t *row, GError **error)
 {
-    return row_of(ids, BENCHMARK, &(Key){{name}}, row, error);
+    const char *current = ph_current_name(ids->store->benchmark_renames, name);
+    return row_of(ids, PH_ROW_BENCHMARK, &(Key){{name, current}}, row, error);
 }
 
 bool ph_metric_row(PhRowIds *ids, const PhValue *value, int64_t *row, GError **error)
 {
     const Key key = {
         {value->metric, value->unit, value->setup, ph_direction_name(value->direction)}};
-    return row_of(ids, METRIC, &key, row, error);
+    return row_of(ids, PH_ROW_METRIC, &key, row, error);
 }
 
 bool ph_place_row(PhRowIds *ids, const PhCost *cost, int64_t *row, GError **error)
 {
-    return row_of(ids, PLACE, &(Key){{cost->function, cost->file}}, row, error);
+    return row_of(ids, PH_ROW_PLACE, &(Key){{cost->function, cost->file}}, row, error);
 }

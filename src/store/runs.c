@@ -25,26 +25,23 @@ typedef struct {
     int64_t commit_row, date;
     GHashTable *batches; /* row id to Batch, for those that the filter selects */
 
-    /* The run being read, which borrows all its strings. */
-    PhRun *run;
-    int64_t run_row;
-    const Batch *batch; /* NULL while a run is being skipped */
+    PhRun *run; /* being read; it borrows all its strings */
     PhPortableId id;
 } Scan;
 
-enum { RUN, METRIC, VALUE, RUNNING, DEVIATION, BENCHMARK, BATCH, UID, DATE, REPEATS };
+enum { RUN, BENCHMARK, BATCH, UID, POSITION, DATE, REPEATS };
 
-#define RUNS_OF_COMMIT                                                                             \
-    "SELECT run.id, metric_id, value, running, deviation, benchmark_id, batch_id, run.uid,"        \
-    " run.date, repeats FROM run LEFT JOIN measurement ON run_id = run.id WHERE commit_id = ?1"
-#define BY_BATCH " ORDER BY (SELECT ingested FROM batch WHERE id = batch_id), batch_id, run.id"
+#define SELECT_RUNS                                                                                \
+    "SELECT run.id, benchmark_id, batch_id, run.uid, position, date, repeats FROM run"
+#define SELECT_SORTED_RUNS                                                                         \
+    SELECT_RUNS " CROSS JOIN batch ON batch.id = batch_id WHERE run.commit_id = ?1"
+/* By nothing that depends on row ids, so that the order is the same in any copy of the data. */
+#define IN_ORDER " ORDER BY ingested, batch.uid, position, run.uid"
 
-static const char all_runs[] = RUNS_OF_COMMIT;
-static const char runs_of_benchmark[] =
-    RUNS_OF_COMMIT " AND benchmark_id IN (SELECT id FROM benchmark WHERE current = ?2)" BY_BATCH;
-/* By the metric's name, not its row id, so that the order is the same in any copy of the data. */
-static const char runs_in_order[] =
-    RUNS_OF_COMMIT BY_BATCH ", (SELECT name FROM metric WHERE id = metric_id)";
+static const char runs_of_one_batch[] = SELECT_RUNS " WHERE commit_id = ?1";
+static const char runs_in_order[] = SELECT_SORTED_RUNS IN_ORDER;
+static const char runs_of_benchmark[] = SELECT_SORTED_RUNS
+    " AND benchmark_id IN (SELECT id FROM benchmark WHERE current = ?2)" IN_ORDER;
 
 static const PhValue *metric_of(PhStore *store, int64_t row, GError **error)
 {
@@ -54,8 +51,7 @@ static const PhValue *metric_of(PhStore *store, int64_t row, GError **error)
     g_auto(PhQuery) query = ph_query(
         store, "SELECT name, unit, setup, direction FROM metric WHERE id = ?", WITH(INTEGER(row)));
     if (!ph_query_next(&query)) {
-        if (ph_query_finish(&query, error))
-            ph_sql_fail_damaged(store, "a metric is missing", error);
+        ph_query_fail_missing(&query, "a metric is missing", error);
         return NULL;
     }
     metric = g_new(PhValue, 1);
@@ -74,8 +70,7 @@ static const Benchmark *benchmark_of(PhStore *store, int64_t row, GError **error
     g_auto(PhQuery) query =
         ph_query(store, "SELECT name, current FROM benchmark WHERE id = ?", WITH(INTEGER(row)));
     if (!ph_query_next(&query)) {
-        if (ph_query_finish(&query, error))
-            ph_sql_fail_damaged(store, "a benchmark is missing", error);
+        ph_query_fail_missing(&query, "a benchmark is missing", error);
         return NULL;
     }
     benchmark = g_new(Benchmark, 1);
@@ -110,13 +105,14 @@ static bool load_batches(Scan *scan, GError **error)
     return ph_query_finish(&query, error);
 }
 
-static bool load_profile(Scan *scan, GError **error)
+static bool load_profile(Scan *scan, int64_t run_row, GError **error)
 {
     g_auto(PhQuery) query = ph_query(scan->store,
                                      "SELECT name, function, file, line, count, samples FROM cost"
                                      " CROSS JOIN metric ON metric.id = metric_id"
-                                     " CROSS JOIN place ON place.id = place_id WHERE run_id = ?",
-                                     WITH(INTEGER(scan->run_row)));
+                                     " CROSS JOIN place ON place.id = place_id WHERE run_id = ?"
+                                     " ORDER BY name, function, file, line",
+                                     WITH(INTEGER(run_row)));
     while (ph_query_next(&query)) {
         const PhCost cost = {ph_column_text(&query, 0),    ph_column_text(&query, 1),
                              ph_column_text(&query, 2),    (int)ph_column_integer(&query, 3),
@@ -126,38 +122,43 @@ static bool load_profile(Scan *scan, GError **error)
     return ph_query_finish(&query, error);
 }
 
-static bool finish_run(Scan *scan, GError **error)
+static int by_metric(const void *a, const void *b)
 {
-    const Batch *batch = g_steal_pointer(&scan->batch);
-    if (!batch)
-        return true;
-    return (!(scan->flags & PH_READ_PROFILES) || load_profile(scan, error)) &&
-           scan->func(scan->run, &batch->origin, scan->data, error);
+    return strcmp(((const PhValue *)a)->metric, ((const PhValue *)b)->metric);
 }
 
-static bool start_run(Scan *scan, const PhQuery *row, GError **error)
+static bool load_values(Scan *scan, int64_t run_row, GError **error)
 {
-    scan->run_row = ph_column_integer(row, RUN);
-    const Batch *batch =
-        g_hash_table_lookup(scan->batches, GSIZE_TO_POINTER(ph_column_integer(row, BATCH)));
-    const Benchmark *names = benchmark_of(scan->store, ph_column_integer(row, BENCHMARK), error);
-    if (!names)
-        return false;
-    if (!batch || !ph_filter_has_benchmark(scan->filter, names->current))
-        return true;
-    PhRun *run = scan->run;
-    run->excluded = ph_exclusion(scan->store, ph_column_integer(row, UID), batch->uid);
-    if (run->excluded && !(scan->flags & PH_READ_EXCLUDED))
-        return true;
+    g_auto(PhQuery) query =
+        ph_query(scan->store,
+                 "SELECT metric_id, value, running, deviation FROM measurement WHERE run_id = ?",
+                 WITH(INTEGER(run_row)));
+    while (ph_query_next(&query)) {
+        const PhValue *metric = metric_of(scan->store, ph_column_integer(&query, 0), error);
+        if (!metric)
+            return false;
+        PhValue value = *metric;
+        value.number = ph_column_number(&query, 1);
+        value.running = ph_column_is_null(&query, 2) ? 1 : ph_column_real(&query, 2);
+        value.deviation = ph_column_real(&query, 3);
+        if (!isfinite(ph_number_to_double(value.number)) || !isfinite(value.running) ||
+            !isfinite(value.deviation))
+            return ph_sql_fail_damaged(scan->store, "a value is not a number", error);
+        g_array_append_val(scan->run->values, value);
+    }
+    if (scan->flags & PH_READ_IN_ORDER)
+        g_array_sort(scan->run->values, by_metric);
+    return ph_query_finish(&query, error);
+}
 
-    const bool as_ingested = scan->flags & PH_READ_AS_INGESTED;
-    scan->batch = batch;
-    run->benchmark = as_ingested ? names->name : names->current;
+static bool deliver_run(Scan *scan, const PhQuery *row, const Batch *batch, GError **error)
+{
+    PhRun *run = scan->run;
     run->machine = batch->machine;
     run->branch = batch->branch;
     run->cpu = batch->cpu;
     run->batch = batch->id.text;
-    run->date = as_ingested ? PH_NO_DATE : scan->date;
+    run->date = scan->flags & PH_READ_AS_INGESTED ? PH_NO_DATE : scan->date;
     if (!ph_column_is_null(row, DATE))
         run->date = ph_column_integer(row, DATE);
     run->repeats = (unsigned)ph_column_integer(row, REPEATS);
@@ -165,45 +166,49 @@ static bool start_run(Scan *scan, const PhQuery *row, GError **error)
         scan->id = ph_id_format(PH_RUN_MARK, ph_column_integer(row, UID));
         run->id = scan->id.text;
     }
+    PhOrigin origin = batch->origin;
+    origin.position = ph_column_integer(row, POSITION);
+    const int64_t run_row = ph_column_integer(row, RUN);
     g_array_set_size(run->values, 0);
     g_array_set_size(run->profile, 0);
-    return true;
+    return load_values(scan, run_row, error) &&
+           (!(scan->flags & PH_READ_PROFILES) || load_profile(scan, run_row, error)) &&
+           scan->func(run, &origin, scan->data, error);
 }
 
-static bool add_value(Scan *scan, const PhQuery *row, GError **error)
+static bool read_run(Scan *scan, const PhQuery *row, GError **error)
 {
-    const int64_t metric_row = ph_column_integer(row, METRIC);
-    if (!metric_row)
-        return true; /* a run that is only a profile */
-    const PhValue *metric = metric_of(scan->store, metric_row, error);
-    if (!metric)
+    const Batch *batch =
+        g_hash_table_lookup(scan->batches, GSIZE_TO_POINTER(ph_column_integer(row, BATCH)));
+    if (!batch)
+        return true;
+    const Benchmark *names = benchmark_of(scan->store, ph_column_integer(row, BENCHMARK), error);
+    if (!names)
         return false;
-    PhValue value = *metric;
-    value.number = ph_column_number(row, VALUE);
-    value.running = ph_column_is_null(row, RUNNING) ? 1 : ph_column_real(row, RUNNING);
-    value.deviation = ph_column_real(row, DEVIATION);
-    if (!isfinite(ph_number_to_double(value.number)) || !isfinite(value.running + value.deviation))
-        return ph_sql_fail_damaged(scan->store, "a value is not a number", error);
-    g_array_append_val(scan->run->values, value);
-    return true;
+    PhRun *run = scan->run;
+    run->benchmark = scan->flags & PH_READ_AS_INGESTED ? names->name : names->current;
+    run->excluded = ph_exclusion(scan->store, ph_column_integer(row, UID), batch->uid);
+    const bool is_wanted = ph_filter_has_benchmark(scan->filter, names->current) &&
+                           (!run->excluded || scan->flags & PH_READ_EXCLUDED);
+    return !is_wanted || deliver_run(scan, row, batch, error);
 }
 
 static bool read_commit(Scan *scan, GError **error)
 {
     if (!load_batches(scan, error))
         return false;
-    const char *sql = scan->filter->benchmark ? runs_of_benchmark : all_runs;
+    const guint batches = g_hash_table_size(scan->batches);
+    if (batches == 0)
+        return true;
+    const bool needs_sorting = batches > 1 || scan->flags & PH_READ_IN_ORDER;
+    const char *sql = needs_sorting ? runs_in_order : runs_of_one_batch;
     g_auto(PhQuery) query =
-        ph_query(scan->store, scan->flags & PH_READ_IN_ORDER ? runs_in_order : sql,
+        ph_query(scan->store, scan->filter->benchmark ? runs_of_benchmark : sql,
                  WITH(INTEGER(scan->commit_row), TEXT(scan->filter->benchmark)));
-    while (ph_query_next(&query)) {
-        if (ph_column_integer(&query, RUN) != scan->run_row &&
-            !(finish_run(scan, error) && start_run(scan, &query, error)))
+    while (ph_query_next(&query))
+        if (!read_run(scan, &query, error))
             return false;
-        if (scan->batch && !add_value(scan, &query, error))
-            return false;
-    }
-    return ph_query_finish(&query, error) && finish_run(scan, error);
+    return ph_query_finish(&query, error);
 }
 
 bool ph_store_read_runs(PhStore *store, const PhFilter *filter, PhReadFlags flags,
@@ -212,11 +217,12 @@ bool ph_store_read_runs(PhStore *store, const PhFilter *filter, PhReadFlags flag
     g_autoptr(PhRun) run = ph_run_new();
     g_autoptr(GHashTable) batches = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     Scan scan = {store, filter, flags, func, data, .batches = batches, .run = run};
+    if (filter->benchmark)
+        scan.flags |= PH_READ_IN_ORDER;
     g_auto(PhQuery) commits =
         ph_query(store,
                  filter->commit ? "SELECT id, date, name, subject FROM commits WHERE name = ?"
                                 : "SELECT id, date, name, subject FROM commits"
-                                  " WHERE id IN (SELECT commit_id FROM batch)"
                                   " ORDER BY date, arrival, name",
                  WITH(TEXT(filter->commit)));
     while (ph_query_next(&commits)) {

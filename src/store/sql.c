@@ -58,6 +58,11 @@ void ph_query_clear(PhQuery *query)
     g_clear_pointer(&query->statement, sqlite3_reset);
 }
 
+bool ph_query_fail_missing(PhQuery *query, const char *symptom, GError **error)
+{
+    return ph_query_finish(query, error) && ph_sql_fail_damaged(query->store, symptom, error);
+}
+
 bool ph_column_is_null(const PhQuery *query, int column)
 {
     return sqlite3_column_type(query->statement, column) == SQLITE_NULL;
@@ -137,10 +142,19 @@ bool ph_sql_fail(const PhStore *store, GError **error)
     case SQLITE_NOTADB:
         return ph_fail(error, PH_ERROR_STORE, "%s: not a perfhist database", store->path);
     case SQLITE_CORRUPT:
+    case SQLITE_ERROR: /* our SQL is literal, so the tables are not the ones that we made */
+    case SQLITE_TOOBIG:
         return ph_sql_fail_damaged(store, message, error);
     case SQLITE_BUSY:
         return ph_fail(error, PH_ERROR_STORE, "%s: another program has kept the database locked",
                        store->path);
+    case SQLITE_READONLY:
+        return ph_fail(error, PH_ERROR_STORE, "%s: the database or its folder is read-only%s",
+                       store->path,
+                       sqlite3_extended_errcode(store->db) == SQLITE_READONLY_ROLLBACK
+                           ? ", and an interrupted write must be undone; copy it and its -journal "
+                             "file to a folder that can be written"
+                           : "");
     case SQLITE_IOERR:
     case SQLITE_CANTOPEN:
         if (system_error)

@@ -10,6 +10,8 @@
 
 #define PH_STRING_BLOCK_BYTES 8192
 
+G_STATIC_ASSERT(sizeof(void *) >= sizeof(int64_t)); /* row ids and uids are keys of hash tables */
+
 struct PhStore {
     sqlite3 *db;
     char *path;
@@ -19,9 +21,12 @@ struct PhStore {
     GStringChunk *strings;  /* all that has been handed out */
 
     /* Caches, which last for one transaction. */
-    GHashTable *metrics;    /* row id to a PhValue without a number */
-    GHashTable *benchmarks; /* row id to its names */
-    GHashTable *exclusions; /* a run's or batch's id to the newest decision on it */
+    GHashTable *metrics;           /* row id to a PhValue without a number */
+    GHashTable *benchmarks;        /* row id to its names */
+    GHashTable *run_exclusions;    /* a uid to the newest decision on it */
+    GHashTable *batch_exclusions;  /* the same */
+    GHashTable *benchmark_renames; /* an old name to the next; never in a cycle */
+    GHashTable *machine_renames;   /* the same */
 
     const PhFilter *filter; /* for the SQL function is_selected() */
 };
@@ -54,6 +59,9 @@ bool ph_query_next(PhQuery *query);
 bool ph_query_finish(PhQuery *query, GError **error);
 void ph_query_clear(PhQuery *query);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PhQuery, ph_query_clear)
+
+/* Also finishes it. For a row that another row refers to, so that its absence is damage. */
+bool ph_query_fail_missing(PhQuery *query, const char *symptom, GError **error);
 
 bool ph_column_is_null(const PhQuery *query, int column);
 int64_t ph_column_integer(const PhQuery *query, int column);

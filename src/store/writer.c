@@ -1,15 +1,24 @@
-/* Adding runs, in batches. */
+/*
+ * Adding runs, in batches. To tell a repeat within an input from a run that an earlier input
+ * stored, the writer keeps one bit for each run that the input has claimed, and no list of uids.
+ */
 #include "internal.h"
-
-#include "perfhist/unit.h"
 
 /* A batch names this many of its files, and counts the rest. */
 #define NAMED_FILES 5
 
+/* The first few repeats of a run are found by trying each ordinal; after that they are counted. */
+#define COUNTED_FROM_ORDINAL 3
+
+#define WORD_BITS 64
+
 typedef struct {
+    int64_t commit, machine; /* with the label, its key */
+    char *label;
     int64_t row; /* 0 until it has a run that is new */
     int64_t uid;
-    GString *files;
+    int64_t run_count;
+    char *files;
     size_t file_count;
     size_t last_input; /* that added to it */
 } Batch;
@@ -18,45 +27,67 @@ struct PhWriter {
     PhStore *store;
     char *job;
     PhRowIds *rows;
-    GHashTable *batches; /* by commit, machine and label */
-    GString *batch_key;
+    PhDigest *digest;
+    GHashTable *batches; /* the set of them */
     PhWritten written;
 
+    /* The input being read. */
     char *input;
     size_t input_number;
-    PhIdentities *identities;
+    GHashTable *claimed;  /* runs' row ids, as a sparse array of words of bits */
+    GHashTable *ordinals; /* the uid of a run that is often repeated to its next ordinal */
 };
 
 /* Where a run goes. */
 typedef struct {
-    int64_t commit, machine, benchmark, uid;
     Batch *batch;
+    int64_t benchmark, uid;
+    int64_t row; /* of the stored run with that uid, or 0 */
 } Slot;
+
+static guint hash_batch(const void *data)
+{
+    const Batch *batch = data;
+    return (guint)(batch->commit * 8191 + batch->machine) ^ g_str_hash(batch->label);
+}
+
+static gboolean same_batch(const void *left, const void *right)
+{
+    const Batch *a = left;
+    const Batch *b = right;
+    return a->commit == b->commit && a->machine == b->machine && g_str_equal(a->label, b->label);
+}
 
 static void batch_free(void *data)
 {
     Batch *batch = data;
-    g_string_free(batch->files, TRUE);
+    g_free(batch->label);
+    g_free(batch->files);
     g_free(batch);
 }
 
 PhWriter *ph_writer_new(PhStore *store, const char *job)
 {
-    PhWriter *writer = g_new0(PhWriter, 1);
-    writer->store = store;
-    writer->job = g_strdup(job);
-    writer->rows = ph_row_ids_new(store);
-    writer->batches = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, batch_free);
-    writer->batch_key = g_string_new(NULL);
+    PhWriter *writer = g_new(PhWriter, 1);
+    *writer = (PhWriter){
+        .store = store,
+        .job = g_strdup(job),
+        .rows = ph_row_ids_new(store),
+        .digest = ph_digest_new(),
+        .batches = g_hash_table_new_full(hash_batch, same_batch, batch_free, NULL),
+        .claimed = g_hash_table_new(NULL, NULL),
+        .ordinals = g_hash_table_new(NULL, NULL),
+    };
     return writer;
 }
 
 void ph_writer_free(PhWriter *writer)
 {
-    g_clear_pointer(&writer->identities, ph_identities_free);
     ph_row_ids_free(writer->rows);
+    ph_digest_free(writer->digest);
     g_hash_table_unref(writer->batches);
-    g_string_free(writer->batch_key, TRUE);
+    g_hash_table_unref(writer->claimed);
+    g_hash_table_unref(writer->ordinals);
     g_free(writer->input);
     g_free(writer->job);
     g_free(writer);
@@ -67,39 +98,51 @@ void ph_writer_start_input(PhWriter *writer, const char *name)
     g_free(writer->input);
     writer->input = g_strdup(name);
     writer->input_number++;
-    g_clear_pointer(&writer->identities, ph_identities_free);
-    writer->identities = ph_identities_new();
+    g_hash_table_remove_all(writer->claimed);
+    g_hash_table_remove_all(writer->ordinals);
+}
+
+/* False if this input has claimed the run before. */
+static bool claim(PhWriter *writer, int64_t run_row)
+{
+    void *index = GSIZE_TO_POINTER((gsize)run_row / WORD_BITS);
+    const gsize bit = (gsize)1 << (gsize)run_row % WORD_BITS;
+    const gsize word = GPOINTER_TO_SIZE(g_hash_table_lookup(writer->claimed, index));
+    g_hash_table_insert(writer->claimed, index, GSIZE_TO_POINTER(word | bit));
+    return !(word & bit);
 }
 
 static bool find_slot(PhWriter *writer, const PhRun *run, Slot *slot, GError **error)
 {
-    if (!ph_commit_row(writer->rows, run->commit, &slot->commit, error) ||
-        !ph_machine_row(writer->rows, run->machine, &slot->machine, error) ||
+    Batch key = {.label = (char *)(run->batch ? run->batch : "")};
+    if (!ph_commit_row(writer->rows, run->commit, &key.commit, error) ||
+        !ph_machine_row(writer->rows, run->machine, &key.machine, error) ||
         !ph_benchmark_row(writer->rows, run->benchmark, &slot->benchmark, error))
         return false;
-    g_string_printf(writer->batch_key, "%" G_GINT64_FORMAT " %" G_GINT64_FORMAT " %s", slot->commit,
-                    slot->machine, run->batch ? run->batch : "");
-    slot->batch = g_hash_table_lookup(writer->batches, writer->batch_key->str);
+    slot->batch = g_hash_table_lookup(writer->batches, &key);
     if (!slot->batch) {
-        slot->batch = g_new0(Batch, 1);
-        slot->batch->files = g_string_new(NULL);
-        g_hash_table_insert(writer->batches, g_strdup(writer->batch_key->str), slot->batch);
+        key.label = g_strdup(key.label);
+        slot->batch = g_memdup2(&key, sizeof key);
+        g_hash_table_add(writer->batches, slot->batch);
     }
     return true;
 }
 
 /* Under any of the benchmark's names, as an export carries the current one. */
-static bool find_stored_run(PhStore *store, const Slot *slot, int64_t *row, GError **error)
+static bool find_stored_run(PhStore *store, Slot *slot, GError **error)
 {
-    *row = 0;
-    return ph_sql_integer(store,
-                          "SELECT run.id FROM benchmark AS named"
-                          " CROSS JOIN benchmark ON benchmark.current = named.current"
-                          " CROSS JOIN run ON run.commit_id = ?1"
-                          "  AND run.benchmark_id = benchmark.id AND run.uid = ?3"
-                          " WHERE named.id = ?2",
-                          WITH(INTEGER(slot->commit), INTEGER(slot->benchmark), INTEGER(slot->uid)),
-                          row, error);
+    static const char by_name[] =
+        "SELECT id FROM run WHERE commit_id = ?1 AND benchmark_id = ?2 AND uid = ?3";
+    static const char by_any_name[] =
+        "SELECT run.id FROM benchmark AS named"
+        " CROSS JOIN benchmark ON benchmark.current = named.current"
+        " CROSS JOIN run ON commit_id = ?1 AND benchmark_id = benchmark.id AND uid = ?3"
+        " WHERE named.id = ?2";
+    slot->row = 0;
+    return ph_sql_integer(
+        store, g_hash_table_size(store->benchmark_renames) > 0 ? by_any_name : by_name,
+        WITH(INTEGER(slot->batch->commit), INTEGER(slot->benchmark), INTEGER(slot->uid)),
+        &slot->row, error);
 }
 
 /* A new batch takes its first run's uid, so one file makes one batch wherever it is ingested. */
@@ -113,9 +156,9 @@ static bool store_batch(PhWriter *writer, const PhRun *run, const Slot *slot,
         batch->uid = slot->uid;
     const PhOrigin here = {ph_store_moment(writer->store), writer->input, writer->job};
     origin = origin ? origin : &here;
-    const PhParameter *parameters =
-        WITH(INTEGER(slot->commit), INTEGER(slot->machine), INTEGER(batch->uid), TEXT(run->branch),
-             INTEGER(origin->ingested), TEXT(origin->files), TEXT(origin->job), TEXT(run->cpu));
+    const PhParameter *parameters = WITH(
+        INTEGER(batch->commit), INTEGER(batch->machine), INTEGER(batch->uid), TEXT(run->branch),
+        INTEGER(origin->ingested), TEXT(origin->files), TEXT(origin->job), TEXT(run->cpu));
     return ph_sql_run(writer->store,
                       "INSERT INTO batch (commit_id, machine_id, uid, branch, ingested, files, job,"
                       " cpu) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE"
@@ -128,71 +171,22 @@ static bool store_batch(PhWriter *writer, const PhRun *run, const Slot *slot,
                           parameters, &batch->row, error);
 }
 
-static bool insert_value(PhWriter *writer, int64_t run_row, const PhValue *value, GError **error)
-{
-    int64_t metric = 0;
-    if (!ph_metric_row(writer->rows, value, &metric, error))
-        return false;
-    const PhNumber number = value->number;
-    /* OR FAIL spares each row a statement journal; a failure ends the transaction anyway. */
-    return ph_sql_run(writer->store, "INSERT OR FAIL INTO measurement VALUES (?, ?, ?, ?, ?)",
-                      WITH(INTEGER(run_row), INTEGER(metric),
-                           number.is_whole ? INTEGER(number.whole) : REAL(number.real),
-                           value->running == 1 ? NO_VALUE : REAL(value->running),
-                           value->deviation == 0 ? NO_VALUE : REAL(value->deviation)),
-                      error);
-}
-
-static bool insert_cost(PhWriter *writer, int64_t run_row, const PhCost *cost, GError **error)
-{
-    const PhValue named = {.metric = cost->metric, .unit = PH_UNIT_COUNT, .setup = ""};
-    int64_t metric = 0;
-    int64_t place = 0;
-    return ph_metric_row(writer->rows, &named, &metric, error) &&
-           ph_place_row(writer->rows, cost, &place, error) &&
-           ph_sql_run(writer->store, "INSERT INTO cost VALUES (?, ?, ?, ?, ?, ?)",
-                      WITH(INTEGER(run_row), INTEGER(metric), INTEGER(place), INTEGER(cost->line),
-                           INTEGER(cost->count), INTEGER(cost->samples)),
-                      error);
-}
-
-/* A run that came without its profile, as from an export, gains it when the original arrives. */
-static bool insert_profile(PhWriter *writer, int64_t run_row, const PhRun *run, GError **error)
-{
-    int64_t has_one = false;
-    if (run->profile->len > 0 &&
-        !ph_sql_integer(writer->store, "SELECT 1 FROM cost WHERE run_id = ?",
-                        WITH(INTEGER(run_row)), &has_one, error))
-        return false;
-    for (guint i = 0; i < run->profile->len && !has_one; i++)
-        if (!insert_cost(writer, run_row, &g_array_index(run->profile, PhCost, i), error))
-            return false;
-    return true;
-}
-
-/* `*row` stays 0 if the run is stored already. */
-static bool insert_run(PhWriter *writer, const PhRun *run, const Slot *slot, int64_t *row,
+static bool insert_run(PhWriter *writer, const PhRun *run, Slot *slot, int64_t position,
                        GError **error)
 {
-    PhStore *store = writer->store;
-    if (!ph_sql_run(store,
-                    "INSERT INTO run (commit_id, benchmark_id, uid, batch_id, date, repeats)"
-                    " VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
-                    WITH(INTEGER(slot->commit), INTEGER(slot->benchmark), INTEGER(slot->uid),
-                         INTEGER(slot->batch->row),
+    if (!ph_sql_run(writer->store,
+                    "INSERT OR FAIL INTO run (commit_id, benchmark_id, uid, batch_id, position,"
+                    " date, repeats) VALUES (?, ?, ?, ?, ?, ?, ?)",
+                    WITH(INTEGER(slot->batch->commit), INTEGER(slot->benchmark), INTEGER(slot->uid),
+                         INTEGER(slot->batch->row), INTEGER(position),
                          run->date == PH_NO_DATE ? NO_VALUE : INTEGER(run->date),
                          INTEGER(run->repeats)),
                     error))
         return false;
-    if (sqlite3_changes(store->db) == 0)
-        return true;
-    *row = sqlite3_last_insert_rowid(store->db);
+    slot->row = sqlite3_last_insert_rowid(writer->store->db);
     writer->written.runs++;
     writer->written.values += run->values->len;
-    for (guint i = 0; i < run->values->len; i++)
-        if (!insert_value(writer, *row, &g_array_index(run->values, PhValue, i), error))
-            return false;
-    return insert_profile(writer, *row, run, error);
+    return ph_insert_contents(writer->rows, slot->row, run, error);
 }
 
 static void note_file(const PhWriter *writer, Batch *batch)
@@ -200,8 +194,10 @@ static void note_file(const PhWriter *writer, Batch *batch)
     if (batch->last_input == writer->input_number)
         return;
     batch->last_input = writer->input_number;
-    if (batch->file_count++ < NAMED_FILES)
-        g_string_append_printf(batch->files, "%s%s", batch->files->len ? ", " : "", writer->input);
+    if (batch->file_count++ >= NAMED_FILES)
+        return;
+    g_autofree char *before = batch->files;
+    batch->files = before ? g_strjoin(", ", before, writer->input, NULL) : g_strdup(writer->input);
 }
 
 static bool exclude_as_stated(PhStore *store, const PhRun *run, int64_t uid, GError **error)
@@ -213,71 +209,116 @@ static bool exclude_as_stated(PhStore *store, const PhRun *run, int64_t uid, GEr
                               error);
 }
 
-bool ph_writer_add(PhWriter *writer, const PhRun *run, GError **error)
+static bool add_new_run(PhWriter *writer, const PhRun *run, Slot *slot, GError **error)
 {
-    bool has_stated_id = false;
-    Slot slot = {.uid = ph_identities_next(writer->identities, run, &has_stated_id)};
-    if (!find_slot(writer, run, &slot, error))
+    if (!store_batch(writer, run, slot, NULL, error) ||
+        !insert_run(writer, run, slot, slot->batch->run_count++, error))
         return false;
-    /* Looking first costs time, so it is left to the insert wherever that can tell. */
-    int64_t known = 0;
-    if ((has_stated_id || !slot.batch->row || run->profile->len > 0) &&
-        !find_stored_run(writer->store, &slot, &known, error))
-        return false;
-    int64_t added = 0;
-    if (!known && !(store_batch(writer, run, &slot, NULL, error) &&
-                    insert_run(writer, run, &slot, &added, error)))
-        return false;
-    if (!added) {
-        writer->written.known_runs++;
-        return insert_profile(writer, known, run, error);
-    }
-    note_file(writer, slot.batch);
-    return exclude_as_stated(writer->store, run, slot.uid, error);
+    claim(writer, slot->row);
+    note_file(writer, slot->batch);
+    return exclude_as_stated(writer->store, run, slot->uid, error);
 }
 
-/* A run that two databases hold in different batches belongs to the one ingested first. */
-static bool move_to_earlier_batch(PhStore *store, int64_t run_row, const Batch *batch,
-                                  GError **error)
+/* A run from an export keeps its id, unless it has been edited into another run. */
+static bool take_stated_uid(PhWriter *writer, const PhRun *run, Slot *slot, bool *taken,
+                            GError **error)
+{
+    PhStore *store = writer->store;
+    *taken = ph_id_parse(run->id, PH_RUN_MARK, &slot->uid);
+    if (*taken && !find_stored_run(store, slot, error))
+        return false;
+    if (!slot->row)
+        return true;
+    int64_t same_machine = false;
+    bool conflict = false;
+    if (!ph_sql_integer(
+            store,
+            "SELECT current = ?2 FROM run CROSS JOIN batch ON batch.id = batch_id"
+            " CROSS JOIN machine ON machine.id = machine_id WHERE run.id = ?1",
+            WITH(INTEGER(slot->row), TEXT(ph_current_name(store->machine_renames, run->machine))),
+            &same_machine, error) ||
+        !ph_contents_conflict(store, slot->row, run, &conflict, error))
+        return false;
+    *taken = same_machine && !conflict;
+    writer->written.known_runs += *taken && claim(writer, slot->row);
+    return true;
+}
+
+/* That of the first of the identical runs that this input has not claimed yet. */
+static bool take_digested_uid(PhWriter *writer, const PhRun *run, Slot *slot, GError **error)
+{
+    ph_digest_set_run(writer->digest, run);
+    const int64_t first = ph_digest_uid(writer->digest, 0);
+    gsize ordinal =
+        GPOINTER_TO_SIZE(g_hash_table_lookup(writer->ordinals, GSIZE_TO_POINTER(first)));
+    do {
+        slot->uid = ordinal == 0 ? first : ph_digest_uid(writer->digest, ordinal);
+        ordinal++;
+        if (!find_stored_run(writer->store, slot, error))
+            return false;
+    } while (slot->row && !claim(writer, slot->row));
+    if (ordinal > COUNTED_FROM_ORDINAL)
+        g_hash_table_insert(writer->ordinals, GSIZE_TO_POINTER(first), GSIZE_TO_POINTER(ordinal));
+    writer->written.known_runs += slot->row != 0;
+    return true;
+}
+
+bool ph_writer_add(PhWriter *writer, const PhRun *run, GError **error)
+{
+    Slot slot = {0};
+    bool has_uid = false;
+    if (!find_slot(writer, run, &slot, error) ||
+        !take_stated_uid(writer, run, &slot, &has_uid, error) ||
+        (!has_uid && !take_digested_uid(writer, run, &slot, error)))
+        return false;
+    return slot.row
+               ? ph_complete_contents(writer->rows, slot.row, run, &writer->written.values, error)
+               : add_new_run(writer, run, &slot, error);
+}
+
+/* A run that two databases hold in different batches goes to the lesser uid, in any order. */
+static bool settle_batch(PhStore *store, const Slot *slot, int64_t position, GError **error)
 {
     return ph_sql_run(store,
-                      "UPDATE run SET batch_id = ?2 WHERE id = ?1 AND batch_id != ?2"
-                      " AND (SELECT ingested, uid FROM batch WHERE id = ?2)"
-                      "   < (SELECT ingested, uid FROM batch WHERE id = batch_id)",
-                      WITH(INTEGER(run_row), INTEGER(batch->row)), error);
+                      "UPDATE run SET batch_id = ?2, position = ?4 WHERE id = ?1"
+                      " AND (?3, ?4) < ((SELECT uid FROM batch WHERE id = batch_id), position)",
+                      WITH(INTEGER(slot->row), INTEGER(slot->batch->row), INTEGER(slot->batch->uid),
+                           INTEGER(position)),
+                      error);
 }
 
 bool ph_writer_copy(PhWriter *writer, const PhRun *run, const PhOrigin *origin, GError **error)
 {
     Slot slot = {0};
     ph_id_parse(run->id, PH_RUN_MARK, &slot.uid);
-    int64_t row = 0;
     if (!find_slot(writer, run, &slot, error) || !store_batch(writer, run, &slot, origin, error) ||
-        !find_stored_run(writer->store, &slot, &row, error))
+        !find_stored_run(writer->store, &slot, error))
         return false;
-    if (!row)
-        return insert_run(writer, run, &slot, &row, error);
+    if (!slot.row)
+        return insert_run(writer, run, &slot, origin->position, error);
     writer->written.known_runs++;
-    return move_to_earlier_batch(writer->store, row, slot.batch, error) &&
-           insert_profile(writer, row, run, error);
+    return settle_batch(writer->store, &slot, origin->position, error) &&
+           ph_complete_contents(writer->rows, slot.row, run, &writer->written.values, error);
 }
 
-static bool record_files(PhStore *store, Batch *batch, GError **error)
+static bool record_files(PhStore *store, const Batch *batch, GError **error)
 {
-    if (batch->file_count > NAMED_FILES)
-        g_string_append_printf(batch->files, " and %zu more", batch->file_count - NAMED_FILES);
     return batch->file_count < 2 ||
-           ph_sql_run(store, "UPDATE batch SET files = ? WHERE id = ?",
-                      WITH(TEXT(batch->files->str), INTEGER(batch->row)), error);
+           ph_sql_run(store,
+                      "UPDATE batch SET files = ?1 || iif(?2 > 0, ' and ' || ?2 || ' more', '')"
+                      " WHERE id = ?3",
+                      WITH(TEXT(batch->files), INTEGER((int64_t)batch->file_count - NAMED_FILES),
+                           INTEGER(batch->row)),
+                      error);
 }
 
 bool ph_writer_finish(PhWriter *writer, PhWritten *written, GError **error)
 {
     GHashTableIter batches;
     g_hash_table_iter_init(&batches, writer->batches);
-    for (void *batch = NULL; g_hash_table_iter_next(&batches, NULL, &batch);)
+    for (void *batch = NULL; g_hash_table_iter_next(&batches, &batch, NULL);)
         if (!record_files(writer->store, batch, error))
             return false;
     *written = writer->written;
-    return ph_apply_renames(writer->store, error);
+    return true;
 }
