@@ -251,7 +251,7 @@ static bool add_evidence(Case *c, const Metric *deciding, GError **error)
     PhSession *session = c->session;
     PhComparison *comparison = &c->row.comparison;
     g_autoptr(PhRun) after = c->after_runs ? ph_typical_run(session, c->after_runs) : NULL;
-    if (after) {
+    if (c->pair->after.track) {
         const PhSeriesName name = {comparison->machine, c->pair->after.track->benchmark};
         comparison->over_budget = ph_broken_budgets(session, &name, after);
     }

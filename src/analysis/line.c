@@ -90,9 +90,10 @@ bool ph_line_at(PhLine *line, size_t place, PhNode **node, GError **error)
     while (place >= line->nodes->len && !line->has_ended) {
         if (!find_earlier(line, node, error))
             return false;
-        line->has_ended = !*node || g_hash_table_contains(line->places, *node);
-        if (!line->has_ended)
+        if (*node && !g_hash_table_contains(line->places, *node))
             append(line, *node);
+        else
+            line->has_ended = true;
     }
     *node = place < line->nodes->len ? line->nodes->pdata[place] : NULL;
     return true;
