@@ -43,7 +43,7 @@ EMBEDDED := $(patsubst %,$(BUILD)/embed/%.inc, \
 .DELETE_ON_ERROR:
 .SECONDARY: $(EMBEDDED)
 
-all: $(PROGRAM) ## build the program
+all: $(PROGRAM) ## build the program, its man page and its completions
 
 help: ## list the goals
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' $(filter-out %.d,$(MAKEFILE_LIST)) | \
@@ -84,10 +84,10 @@ $(BUILD)/embed/%.inc: %
 
 # Trying it
 
-demo: $(PROGRAM) ## report on a small, invented history
+demo: all ## report on a small, invented history
 	@sh fixtures/demo/run.sh $(PROGRAM) $(BUILD)/demo
 
-tutorial: $(PROGRAM) ## measure a real program over its commits, and find what slowed it
+tutorial: all ## measure a real program over its commits, and find what slowed it
 	@PATH=$(call quote,$(abspath $(BUILD))):$$PATH sh fixtures/tutorial/run.sh
 
 # Testing
@@ -106,8 +106,8 @@ $(SUITES): %: %.o $(BUILD)/tests/support.a
 $(RESULTS): %.tap: % $(PROGRAM) FORCE
 	@PERFHIST=$(PROGRAM) sh tests/suite.sh run $< $@
 
-test: $(RESULTS) ## run the test suites; ONLY=GLOB picks some
-	@sh tests/suite.sh total $^
+test: all $(RESULTS) ## run the test suites; ONLY=GLOB picks some
+	@sh tests/suite.sh total $(RESULTS)
 
 coverage: ## run the tests, and count the lines of src that they reach
 	@mkdir -p $(BUILD)/coverage/html && find $(BUILD)/coverage -name '*.gcda' -delete

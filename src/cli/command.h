@@ -63,6 +63,8 @@ void ph_print_overview(GString *out);
 void ph_print_help(GString *out, const PhCommand *command);
 /* The values that an option takes under this command, where they are few; else empty. */
 GPtrArray *ph_option_choices(const PhCommand *command, PhOptionId id);
+/* The option's help, with those values. */
+char *ph_option_help(const PhCommand *command, PhOptionId id);
 
 /* context.c */
 

@@ -58,6 +58,15 @@ GPtrArray *ph_option_choices(const PhCommand *command, PhOptionId id)
     return choices;
 }
 
+char *ph_option_help(const PhCommand *command, PhOptionId id)
+{
+    GString *help = g_string_new(ph_option(id)->help);
+    g_autoptr(GPtrArray) choices = ph_option_choices(command, id);
+    for (guint i = 0; i < choices->len; i++)
+        g_string_append_printf(help, "%s %s", i ? "," : ":", (const char *)choices->pdata[i]);
+    return g_string_free(help, FALSE);
+}
+
 static void print_option(GString *out, const PhCommand *command, PhOptionId id)
 {
     const PhOption *option = ph_option(id);
@@ -67,17 +76,15 @@ static void print_option(GString *out, const PhCommand *command, PhOptionId id)
         g_string_append_printf(out, "      --%s", option->name);
     if (option->placeholder)
         g_string_append_printf(out, " %s", option->placeholder);
-    g_autoptr(GString) help = g_string_new(option->help);
-    g_autoptr(GPtrArray) choices = ph_option_choices(command, id);
-    for (guint i = 0; i < choices->len; i++)
-        g_string_append_printf(help, "%s %s", i ? "," : ":", (const char *)choices->pdata[i]);
-    append_wrapped(out, help->str, OPTION_COLUMN);
+    g_autofree char *help = ph_option_help(command, id);
+    append_wrapped(out, help, OPTION_COLUMN);
 }
 
 void ph_print_help(GString *out, const PhCommand *command)
 {
-    g_string_append_printf(out, "usage: perfhist %s [OPTION...]%s%s\n\n", command->name,
-                           *command->operands ? " " : "", command->operands);
+    g_string_append_printf(out, "usage: perfhist %s [OPTION...]", command->name);
+    append_wrapped(out, command->operands, strlen("usage: perfhist "));
+    g_string_append_c(out, '\n');
     append_wrapped(out, command->description, 0);
     g_string_append(out, "\nOptions:\n");
     for (const PhOptionId *id = command->options; *id; id++)
