@@ -1,0 +1,12 @@
+#!/bin/sh
+# Yours to edit: build the checkout, and leave result files that perfhist reads in results/.
+set -eu
+rm -rf results
+mkdir results
+
+make --always-make bench
+
+# Simulated counts repeat even on a shared runner. On a quiet machine of your own, prefer
+#   perf stat -r 10 -o results/bench.txt ./bench
+valgrind --quiet --tool=cachegrind --cache-sim=yes --branch-sim=yes \
+    --cachegrind-out-file=results/bench.out ./bench
