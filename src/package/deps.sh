@@ -78,4 +78,5 @@ as_root apt-get update -qq || true
 # shellcheck disable=SC2086 # a list of words
 as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $missing
 find_missing "$@"
-[ -z "$missing" ] || give_up "This system's packages are too old: Debian 12 or Ubuntu 22.04 will do."
+[ -z "$missing" ] ||
+    give_up "Installing did not help: check CC, and that this is Debian 12, Ubuntu 22.04 or later."
