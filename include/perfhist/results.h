@@ -128,7 +128,8 @@ typedef struct {
     PhSuspect *suspects; /* leads first, then newest first; at most PH_MAX_SUSPECTS */
     size_t suspect_count;
     size_t suspect_total; /* commits between the measurements, listed or not */
-    const char *bisect;   /* "git bisect start BAD GOOD" where there are several; or NULL */
+    bool has_gap; /* shallow clones left commits between them unknown, which are suspects too */
+    const char *bisect; /* "git bisect start BAD GOOD" where there are several; or NULL */
 } PhEvidence;
 
 #define PH_MAX_SUSPECTS 250

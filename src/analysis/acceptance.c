@@ -4,6 +4,7 @@
 #include <math.h>
 
 #define ID_DIGITS 8
+#define SHORTEST_PREFIX 4 /* as in git */
 
 /* An id names a finding that has moved this many results later, however sharp it is. */
 #define LEAST_ID_REACH 3
@@ -50,10 +51,25 @@ static size_t distance(size_t a, size_t b)
     return a > b ? a - b : b - a;
 }
 
+static const PhFound *find_by_prefix(const GArray *found, const char *prefix)
+{
+    const PhFound *match = NULL;
+    for (guint i = 0; i < found->len && strlen(prefix) >= SHORTEST_PREFIX; i++) {
+        if (!g_str_has_prefix(g_array_index(found, PhFound, i).finding.id, prefix))
+            continue;
+        if (match)
+            return NULL;
+        match = &g_array_index(found, PhFound, i);
+    }
+    return match;
+}
+
 const PhFound *ph_found_by_id(const GArray *found, const char *id)
 {
     const PhFound *nearest = NULL;
     size_t least = SIZE_MAX;
+    if (strlen(id) < ID_DIGITS)
+        return find_by_prefix(found, id);
     for (guint i = 0; i < found->len; i++) {
         const PhFound *candidate = &g_array_index(found, PhFound, i);
         if (g_str_equal(candidate->finding.id, id))
@@ -139,24 +155,86 @@ static gboolean has_id(const void *node, const void *id)
     return g_str_equal(((const PhNode *)node)->commit.id, id);
 }
 
-const PhDecision *ph_accounting_decision(const PhSession *session, const PhSeriesName *name,
-                                         const char *family, const PhMetricComparison *regression,
-                                         const GPtrArray *between)
+static bool is_between(const PhRegression *regression, const char *id)
 {
-    const double before = ph_number_to_double(regression->before.centre);
-    const double after = ph_number_to_double(regression->after.centre);
-    const double worse = copysign(1, after - before);
-    const PhDecision *newest = NULL;
-    double expected = before;
+    return g_ptr_array_find_with_equal_func((GPtrArray *)regression->between, id, has_id, NULL);
+}
+
+static GPtrArray *decisions_between(const PhSession *session, const PhRegression *regression)
+{
+    GPtrArray *decisions = g_ptr_array_new();
     for (guint i = 0; i < session->accepted->len; i++) {
-        const PhDecision *decision = &g_array_index(session->accepted, PhDecision, i);
-        if (!is_about(decision, name->machine, name->benchmark, family) ||
-            !g_ptr_array_find_with_equal_func((GPtrArray *)between, decision->commit, has_id, NULL))
-            continue;
-        newest = decision;
+        PhDecision *decision = &g_array_index(session->accepted, PhDecision, i);
+        if (is_about(decision, regression->machine, regression->benchmark, regression->family) &&
+            is_between(regression, decision->commit))
+            g_ptr_array_add(decisions, decision);
+    }
+    return decisions;
+}
+
+/* Reads the benchmark's whole history between the sides, which only an acceptance calls for. */
+static GArray *findings_between(PhSession *session, const PhRegression *regression, GError **error)
+{
+    const PhStretch stretch = {regression->machine,
+                               regression->benchmark,
+                               ph_session_line(session, regression->between->pdata[0]),
+                               0,
+                               regression->between->len,
+                               PH_LOAD_COSTS};
+    const PhDataset *dataset = ph_dataset_load(session, &stretch, error);
+    GArray *found = dataset ? ph_found_new() : NULL;
+    for (guint i = 0; dataset && i < dataset->tracks->len; i++)
+        ph_find_in_track(session, dataset, dataset->tracks->pdata[i], found);
+    return found;
+}
+
+static gboolean has_target(const void *decision, const void *id)
+{
+    return g_str_equal(((const PhDecision *)decision)->target, id);
+}
+
+/* An acceptance is spent once its regression has gone, and covers nothing while another is open. */
+static void drop_spent(const PhRegression *regression, const GArray *found, GPtrArray *decisions)
+{
+    for (guint i = 0; i < found->len; i++) {
+        const PhFinding *finding = &g_array_index(found, PhFound, i).finding;
+        guint index = 0;
+        if (finding->recovered &&
+            g_ptr_array_find_with_equal_func(decisions, finding->id, has_target, &index))
+            g_ptr_array_remove_index(decisions, index);
+        if (ph_finding_is_open(finding) && g_str_equal(finding->family, regression->family) &&
+            is_between(regression, finding->commit->id))
+            g_ptr_array_set_size(decisions, 0);
+    }
+}
+
+static bool add_up_to(const GPtrArray *decisions, const PhMetricComparison *comparison)
+{
+    const double before = ph_number_to_double(comparison->before.centre);
+    const double after = ph_number_to_double(comparison->after.centre);
+    const double worse = copysign(1, after - before);
+    double expected = before;
+    for (guint i = 0; i < decisions->len; i++) {
+        const PhDecision *decision = decisions->pdata[i];
         const double size = relative(decision->after - decision->before, decision->before);
         expected += worse * size * (decision->before == 0 ? 1 : fabs(expected));
     }
-    const double slack = isnan(regression->detectable_pct) ? 0 : regression->detectable_pct / 100;
-    return (after - expected) * worse <= slack * fabs(expected) ? newest : NULL;
+    const double slack = isnan(comparison->detectable_pct) ? 0 : comparison->detectable_pct / 100;
+    return (after - expected) * worse <= slack * fabs(expected);
+}
+
+bool ph_find_accounting_decision(PhSession *session, const PhRegression *regression,
+                                 const PhDecision **decision, GError **error)
+{
+    g_autoptr(GPtrArray) decisions = decisions_between(session, regression);
+    *decision = NULL;
+    if (decisions->len == 0)
+        return true;
+    g_autoptr(GArray) found = findings_between(session, regression, error);
+    if (!found)
+        return false;
+    drop_spent(regression, found, decisions);
+    if (decisions->len > 0 && add_up_to(decisions, regression->comparison))
+        *decision = decisions->pdata[decisions->len - 1];
+    return true;
 }

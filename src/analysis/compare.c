@@ -1,6 +1,8 @@
 /* `compare` and `analyze`: two sides, each a revision, a benchmark or a file. */
 #include "draft.h"
 
+#include "perfhist/text.h"
+
 typedef struct {
     PhAnchor anchor;       /* of a file, just its name */
     const char *benchmark; /* where the operand named one */
@@ -70,7 +72,8 @@ static void pair_tracks(const Side *before, const PhDataset *older, const Side *
     /* One benchmark a side is compared whatever its name, unless both sides are revisions. */
     const bool names_may_differ =
         before->runs || after->runs || before->benchmark || after->benchmark;
-    const bool is_lone_pair = older->tracks->len == 1 && newer->tracks->len == 1;
+    const bool is_lone_pair = older->tracks->len == 1 && newer->tracks->len == 1 &&
+                              is_at(after, newer, newer->tracks->pdata[0]);
     if (names_may_differ && is_lone_pair) {
         ph_pairs_add(pairs, ph_pick_newest(older, older->tracks->pdata[0]),
                      ph_pick_newest(newer, newer->tracks->pdata[0]));
@@ -107,6 +110,22 @@ static GPtrArray *choose_machines(PhSession *session, const Side *before, const 
     return g_steal_pointer(&machines);
 }
 
+static void note_older_results(PhSession *session, const Side *before, const GArray *pairs)
+{
+    size_t count = 0;
+    const PhPick *first = NULL;
+    for (guint i = 0; i < pairs->len; i++) {
+        const PhPick *pick = &g_array_index(pairs, PhPair, i).before;
+        if (pick->track && !is_at(before, pick->dataset, pick->track) && count++ == 0)
+            first = pick;
+    }
+    if (first)
+        ph_session_note(
+            session, "Earlier results stand in for %s not measured at %s, such as %s's at %s.",
+            ph_text_count(count, "benchmark").text, before->anchor.name, first->track->benchmark,
+            first->dataset->commits[first->position]->short_id);
+}
+
 static PhReport *finish(PhSession *session, const GArray *pairs, PhDraft *draft, GError **error)
 {
     draft->rows = ph_judge_pairs(session, pairs, error);
@@ -120,7 +139,10 @@ static PhReport *compare_sides(PhSession *session, const Side *before, const Sid
                                GError **error)
 {
     const PhRequest *request = session->request;
-    if (request->store && !ph_check_selection(request, error))
+    PhAnchor branch;
+    if (!(before->runs && after->runs) &&
+        (!ph_check_selection(request, error) ||
+         (request->branch && !ph_anchor_named(session, NULL, &branch, error))))
         return NULL;
     g_autoptr(GPtrArray) machines = choose_machines(session, before, after, error);
     g_autoptr(GArray) pairs = ph_pairs_new();
@@ -132,6 +154,12 @@ static PhReport *compare_sides(PhSession *session, const Side *before, const Sid
             return NULL;
         pair_tracks(before, older, after, newer, pairs);
     }
+    const PhNode *node = after->anchor.node;
+    if (node && node == before->anchor.node && g_strcmp0(before->benchmark, after->benchmark) == 0)
+        session->unjudged =
+            ph_arena_printf(session->arena, "nothing could be judged: both sides stand for %s",
+                            node->commit.short_id);
+    note_older_results(session, before, pairs);
     g_auto(PhDraft) draft = ph_draft_new(PH_REPORT_COMPARISON);
     draft.report.title =
         ph_arena_printf(session->arena, "%s against %s", after->anchor.name, before->anchor.name);

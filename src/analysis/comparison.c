@@ -150,10 +150,10 @@ static bool find_acceptance(Case *c, Metric *metric, GError **error)
         return true;
     if (!find_between(c, error))
         return false;
-    const PhSeriesName name = {c->row.comparison.machine, c->row.comparison.benchmark};
-    metric->accepted = ph_accounting_decision(
-        c->session, &name, metric->series->policy.traits.family, metric->result, c->between);
-    return true;
+    const PhRegression regression = {
+        c->pair->after.dataset->machine, c->pair->after.track->benchmark,
+        metric->series->policy.traits.family, metric->result, c->between};
+    return ph_find_accounting_decision(c->session, &regression, &metric->accepted, error);
 }
 
 static bool is_worse(const Metric *a, const Metric *b)
@@ -176,6 +176,22 @@ static bool find_deciding(Case *c, const Metric **deciding, GError **error)
             *deciding = metric;
     }
     return true;
+}
+
+/* Whether the older side was timed and the newer was not, whatever else they share. */
+static bool lost_its_time(const Case *c)
+{
+    bool was_timed = false;
+    for (guint i = 0; i < c->metrics->len; i++) {
+        const Metric *metric = &g_array_index(c->metrics, Metric, i);
+        if (metric->result->is_evidence ||
+            !g_str_equal(metric->series->policy.traits.family, PH_FAMILY_TIME))
+            continue;
+        if (is_shared_cost(metric))
+            return false;
+        was_timed |= metric->before.series != NULL;
+    }
+    return was_timed;
 }
 
 static double time_ratio(const Case *c)
@@ -236,8 +252,9 @@ static bool add_suspects(Case *c, const Metric *deciding, GError **error)
     PhEvidence *evidence = &c->row.comparison.evidence;
     const PhChange *step = c->between->len > 1 ? find_main_step(c, deciding) : NULL;
     if (!step) {
-        ph_evidence_list_suspects(c->session->arena, node_of(&c->pair->before), c->between,
-                                  evidence);
+        const PhNode *before = node_of(&c->pair->before);
+        const bool is_ancestor = g_hash_table_contains(c->pair->after.dataset->places, before);
+        ph_evidence_list_suspects(c->session->arena, before, is_ancestor, c->between, evidence);
         return true;
     }
     const GArray *positions = deciding->after.series->positions;
@@ -288,10 +305,10 @@ static bool conclude(Case *c, GError **error)
         return false;
     PhComparison *comparison = &c->row.comparison;
     const bool has_both_sides = c->pair->before.track && c->pair->after.track;
-    if (!deciding) {
-        deciding = &g_array_index(c->metrics, Metric, 0);
-        c->row.lost_its_costs = has_both_sides && !deciding->result->is_evidence;
-    }
+    const Metric *first = &g_array_index(c->metrics, Metric, 0);
+    c->row.lost_its_costs =
+        has_both_sides && (deciding ? lost_its_time(c) : !first->result->is_evidence);
+    deciding = deciding ? deciding : first;
     comparison->deciding = deciding->result;
     comparison->status = deciding->result->status;
     if (has_both_sides && !(deciding->before.series && deciding->after.series))

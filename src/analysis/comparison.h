@@ -20,7 +20,7 @@ typedef struct {
     PhPair pair;
     PhSeries *series;    /* of the deciding metric, on the newer side if that has it */
     double time_ratio;   /* the newer side's time over the older's; NaN if there is none */
-    bool lost_its_costs; /* both sides have results, yet no cost in common */
+    bool lost_its_costs; /* both sides have results, yet no cost in common, or no time */
 } PhRow;
 
 /* The track's newest results; missing if `track` is NULL. */

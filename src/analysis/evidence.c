@@ -258,8 +258,8 @@ GPtrArray *ph_commits_between(PhSession *session, const PhDataset *dataset, PhNo
     return g_steal_pointer(&between);
 }
 
-void ph_evidence_list_suspects(PhArena *arena, const PhNode *before, const GPtrArray *between,
-                               PhEvidence *evidence)
+void ph_evidence_list_suspects(PhArena *arena, const PhNode *before, bool is_ancestor,
+                               const GPtrArray *between, PhEvidence *evidence)
 {
     if (between->len == 0)
         return;
@@ -269,7 +269,10 @@ void ph_evidence_list_suspects(PhArena *arena, const PhNode *before, const GPtrA
     for (size_t i = 0; i < evidence->suspect_count; i++)
         evidence->suspects[i].commit = &((const PhNode *)between->pdata[i])->commit;
     const PhNode *after = between->pdata[0];
-    const bool has_choice = between->len > 1 || ph_line_is_gap(after, before);
+    evidence->has_gap = ph_line_is_gap(between->pdata[between->len - 1], before) && is_ancestor;
+    for (guint i = 1; i < between->len; i++)
+        evidence->has_gap |= ph_line_is_gap(between->pdata[i - 1], between->pdata[i]);
+    const bool has_choice = between->len > 1 || evidence->has_gap;
     /* Only git's own ids, never a stranger's label, go into a line that users paste in a shell. */
     if (has_choice && after->commit.linkable && before->commit.linkable)
         evidence->bisect = ph_arena_printf(arena, "git bisect start %.12s %.12s", after->commit.id,
@@ -283,6 +286,6 @@ bool ph_evidence_suspect_span(PhSession *session, const PhDataset *dataset, uint
     g_autoptr(GPtrArray) between =
         ph_commits_between(session, dataset, before, dataset->nodes[position], error);
     if (between)
-        ph_evidence_list_suspects(session->arena, before, between, evidence);
+        ph_evidence_list_suspects(session->arena, before, true, between, evidence);
     return between != NULL;
 }

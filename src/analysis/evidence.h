@@ -43,5 +43,6 @@ GPtrArray *ph_commits_between(PhSession *session, const PhDataset *dataset, PhNo
 /* Lists as suspects the commits after one position of the dataset up to another. */
 bool ph_evidence_suspect_span(PhSession *session, const PhDataset *dataset, uint32_t previous,
                               uint32_t position, PhEvidence *evidence, GError **error);
-void ph_evidence_list_suspects(PhArena *arena, const PhNode *before, const GPtrArray *between,
-                               PhEvidence *evidence);
+/* Unless `before` is an ancestor, `between` ends at the fork and not at it. */
+void ph_evidence_list_suspects(PhArena *arena, const PhNode *before, bool is_ancestor,
+                               const GPtrArray *between, PhEvidence *evidence);

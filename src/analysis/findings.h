@@ -46,10 +46,16 @@ const char *ph_finding_id(PhArena *arena, const PhFound *found, uint32_t positio
 /* Marks those that were accepted, among one track's findings. */
 void ph_mark_accepted(const PhSession *session, PhFound *found, size_t count);
 
-/* The finding that has this id, or had it before it shifted; NULL if none. */
+/* The finding that has this id or alone starts so, or had it before it shifted; NULL if none. */
 const PhFound *ph_found_by_id(const GArray *found, const char *id);
 
-/* The accepted finding that, with others in the commits `between`, accounts for a regression. */
-const PhDecision *ph_accounting_decision(const PhSession *session, const PhSeriesName *name,
-                                         const char *family, const PhMetricComparison *regression,
-                                         const GPtrArray *between);
+/* A regression between two sides. */
+typedef struct {
+    const char *machine, *benchmark, *family;
+    const PhMetricComparison *comparison;
+    const GPtrArray *between; /* the commits after the older side, newest first */
+} PhRegression;
+
+/* The newest of the acceptances that together account for all of it; NULL if they do not. */
+bool ph_find_accounting_decision(PhSession *session, const PhRegression *regression,
+                                 const PhDecision **decision, GError **error);

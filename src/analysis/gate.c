@@ -10,8 +10,27 @@ static const char *describe_regression(PhArena *arena, const char *metric, doubl
                            commit ? " at " : "", commit ? commit->short_id : "");
 }
 
+static GHashTable *machines_on_newer_side(const GArray *rows)
+{
+    GHashTable *machines = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < rows->len; i++) {
+        const PhRow *row = &g_array_index(rows, PhRow, i);
+        if (row->pair.after.track)
+            g_hash_table_add(machines, (void *)row->comparison.machine);
+    }
+    return machines;
+}
+
+static const char *describe_missing(GHashTable *machines, const char *machine)
+{
+    return g_hash_table_size(machines) == 0 || g_hash_table_contains(machines, machine)
+               ? "has no results on the newer side (see --allow-missing)"
+               : "has no results on the newer side, nor has its machine (see --machine)";
+}
+
 void ph_gate_rows(PhSession *session, GArray *rows)
 {
+    g_autoptr(GHashTable) machines = machines_on_newer_side(rows);
     for (guint i = 0; i < rows->len; i++) {
         PhRow *row = &g_array_index(rows, PhRow, i);
         PhComparison *comparison = &row->comparison;
@@ -23,9 +42,10 @@ void ph_gate_rows(PhSession *session, GArray *rows)
         if (session->request->allow_missing)
             continue;
         if (comparison->status == PH_STATUS_REMOVED)
-            comparison->unjudged = "has no results on the newer side (see --allow-missing)";
+            comparison->unjudged = describe_missing(machines, comparison->machine);
         else if (row->lost_its_costs)
-            comparison->unjudged = "has no cost that both sides measured (see --allow-missing)";
+            comparison->unjudged =
+                "has no time or other cost that both sides measured (see --allow-missing)";
     }
 }
 
@@ -72,17 +92,23 @@ static const char *why_unjudged(PhSession *session, const PhReport *report)
         return ph_arena_printf(
             session->arena, "%s has no results of its own; --allow-ancestor judges %s, %s back",
             to->name, to->commit->short_id, ph_text_count(to->distance, "commit").text);
-    if (to->distance > 0 && to->commit == report->from.commit)
-        return ph_arena_printf(session->arena, "nothing could be judged: both sides stand for %s",
-                               to->commit->short_id);
+    if (session->unjudged)
+        return session->unjudged;
+    const PhRule *budget = session->request->allow_missing ? NULL : ph_unchecked_budget(session);
+    if (budget)
+        return ph_arena_printf(
+            session->arena,
+            "the budget of [%s] needs %s, which was not measured (see --allow-missing)",
+            budget->name, budget->metric);
     for (size_t i = 0; i < report->benchmark_count; i++) {
         const PhComparison *row = &report->benchmarks[i];
         if (row->failure || row->status == PH_STATUS_UNCHANGED || ph_status_has_moved(row->status))
             return NULL;
     }
     return report->summary.with_status[PH_STATUS_INCONCLUSIVE] > 0
-               ? "nothing could be judged: the noise is unknown, so record more runs"
-               : "nothing could be judged: no benchmark has results on both sides";
+               ? "nothing could be judged: the noise is unknown, so record more commits or "
+                 "repeated runs"
+               : "nothing could be judged: no benchmark has an earlier result to be compared with";
 }
 
 /* The first benchmark's reason, and how many more have one; NULL if none has. */
@@ -109,7 +135,7 @@ PhGate ph_gate(PhSession *session, const PhReport *report)
     const char *unjudged = why_unjudged(session, report);
     const char *missing = sum_up(session->arena, report, false);
     if (unjudged || missing) {
-        const bool is_stand_in = report->to.distance > 0 && unjudged;
+        const bool is_stand_in = unjudged && (report->to.distance > 0 || session->unjudged);
         return (PhGate){PH_GATE_UNJUDGED, missing && !is_stand_in ? missing : unjudged, unjudged};
     }
     const char *failure = sum_up(session->arena, report, true);

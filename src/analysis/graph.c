@@ -217,3 +217,19 @@ bool ph_graph_learn(PhGraph *graph, const GPtrArray *ids, bool *joined, GError *
     *joined = !lesson.met_a_root && g_hash_table_size(wanted) == 0;
     return true;
 }
+
+bool ph_graph_learn_named(PhGraph *graph, PhNames which, GError **error)
+{
+    g_autoptr(GPtrArray) names = ph_store_names(graph->request->store, which, NULL, error);
+    g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; names && i < names->len; i++) {
+        char *id = NULL;
+        if (ph_text_is_hex(names->pdata[i], PH_SHORTEST_FULL_ID) &&
+            !ph_git_resolve(graph->request->git, names->pdata[i], &id, error))
+            return false;
+        if (id)
+            g_ptr_array_add(ids, id);
+    }
+    bool joined = false;
+    return names && ph_graph_learn(graph, ids, &joined, error);
+}

@@ -17,6 +17,7 @@ typedef struct {
     GHashTable *tags;    /* a tag's name to its commit's id */
     GHashTable *tags_at; /* a commit's id to its tags' names */
     GPtrArray *learnt;   /* nodes that git described and the store has not */
+    bool has_tried_gaps;
 } PhGraph;
 
 /* It and its nodes belong to the arena. */
@@ -31,6 +32,9 @@ PhNode *ph_graph_node_of(PhGraph *graph, const PhStoredCommit *record);
  * to known ones. `*joined` tells whether every line got that far.
  */
 bool ph_graph_learn(PhGraph *graph, const GPtrArray *ids, bool *joined, GError **error);
+
+/* The same for those of the named commits that the clone holds. */
+bool ph_graph_learn_named(PhGraph *graph, PhNames which, GError **error);
 
 /* The machines with results at the node. */
 const GPtrArray *ph_graph_machines(PhGraph *graph, PhNode *node, GError **error);

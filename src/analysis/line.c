@@ -14,6 +14,12 @@ static void append(PhLine *line, PhNode *node)
     g_hash_table_insert(line->places, node, GUINT_TO_POINTER(line->nodes->len));
 }
 
+static const PhNode *node_at(const PhLine *line, size_t place)
+{
+    g_assert(line->nodes->pdata[place]);
+    return line->nodes->pdata[place];
+}
+
 PhLine *ph_line_new(PhGraph *graph, PhNode *tip)
 {
     PhLine *line = ph_arena_own(graph->arena, g_new(PhLine, 1), line_free);
@@ -39,7 +45,7 @@ static const char *preferred_branch(const PhGraph *graph, const GPtrArray *branc
 static bool branch_at_end(const PhLine *line, const char **branch, GError **error)
 {
     for (guint place = line->nodes->len; place-- > 0;) {
-        const PhNode *node = line->nodes->pdata[place];
+        const PhNode *node = node_at(line, place);
         g_autoptr(GPtrArray) branches = ph_store_names(
             line->graph->request->store, PH_NAMES_BRANCHES_AT, node->commit.id, error);
         if (!branches)
@@ -67,13 +73,25 @@ static bool earlier_by_date(PhLine *line, const PhNode *last, const char *branch
     return true;
 }
 
+/* At the first gap, the clone is asked about all of them at once. */
+static bool find_parent(PhGraph *graph, const PhNode *child, PhNode **node, GError **error)
+{
+    if (!ph_graph_find(graph, child->record.parent, node, error))
+        return false;
+    if (*node || !graph->request->git || graph->has_tried_gaps)
+        return true;
+    graph->has_tried_gaps = true;
+    return ph_graph_learn_named(graph, PH_NAMES_MISSING_PARENTS, error) &&
+           ph_graph_find(graph, child->record.parent, node, error);
+}
+
 static bool find_earlier(PhLine *line, PhNode **node, GError **error)
 {
-    const PhNode *last = line->nodes->pdata[line->nodes->len - 1];
+    const PhNode *last = node_at(line, line->nodes->len - 1);
     *node = NULL;
     if (last->record.in_git && !last->record.parent)
         return true;
-    if (last->record.parent && !ph_graph_find(line->graph, last->record.parent, node, error))
+    if (last->record.parent && !find_parent(line->graph, last, node, error))
         return false;
     if (*node && !g_hash_table_contains(line->places, *node))
         return true;

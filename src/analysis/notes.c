@@ -175,10 +175,11 @@ static void note_unknown_noise(PhSession *session, const GArray *rows)
                         "each side (perf stat -r 5, or repeats with --append), or more commits.",
                         ph_text_count(inconclusive->len - lost, "benchmark").text);
     if (lost > 0)
-        ph_session_note(session,
-                        "%s cannot be judged, as the two sides share no cost: measure both with "
-                        "the same tool, events and privileges.",
-                        ph_text_count(lost, "benchmark").text);
+        ph_session_note(
+            session,
+            "%s cannot be judged, as the two sides share no measure of time: measure both with "
+            "the same tool, events and privileges.",
+            ph_text_count(lost, "benchmark").text);
 }
 
 static void note_short_histories(PhSession *session, const GArray *rows)

@@ -17,10 +17,15 @@ bool ph_metric_matches(const char *glob, const char *metric)
     return g_pattern_match_simple(pattern, full) || g_pattern_match_simple(pattern, base);
 }
 
-static bool rule_matches(const PhRule *rule, const PhSeriesName *name)
+static bool rule_matches_benchmark(const PhRule *rule, const PhSeriesName *name)
 {
     return (!rule->machine || g_pattern_match_simple(rule->machine, name->machine)) &&
-           (!rule->benchmark || g_pattern_match_simple(rule->benchmark, name->benchmark)) &&
+           (!rule->benchmark || g_pattern_match_simple(rule->benchmark, name->benchmark));
+}
+
+static bool rule_matches(const PhRule *rule, const PhSeriesName *name)
+{
+    return rule_matches_benchmark(rule, name) &&
            (!rule->metric || ph_metric_matches(rule->metric, name->metric));
 }
 
@@ -81,8 +86,13 @@ PhStatus ph_policy_status(const PhPolicy *policy, double before, double after)
     return is_worse ? PH_STATUS_REGRESSION : PH_STATUS_IMPROVEMENT;
 }
 
+static bool has_budget(const PhRule *rule)
+{
+    return !isnan(rule->at_most.value) || !isnan(rule->at_least.value);
+}
+
 typedef struct {
-    const PhRequest *request;
+    PhSession *session;
     PhSeriesName name;
     GString *broken;
 } Audit;
@@ -108,10 +118,11 @@ static void check_budget(Audit *audit, const char *metric, double value, const c
     audit->name.metric = metric;
     PhBound at_most = {NAN, ""};
     PhBound at_least = {NAN, ""};
-    for (size_t i = 0; i < audit->request->rule_count; i++) {
-        const PhRule *rule = &audit->request->rules[i];
+    for (size_t i = 0; i < audit->session->request->rule_count; i++) {
+        const PhRule *rule = &audit->session->request->rules[i];
         if (!rule_matches(rule, &audit->name))
             continue;
+        audit->session->budgets[i].met_value = true;
         at_most = isnan(rule->at_most.value) ? at_most : rule->at_most;
         at_least = isnan(rule->at_least.value) ? at_least : rule->at_least;
     }
@@ -124,7 +135,10 @@ const char *ph_broken_budgets(PhSession *session, const PhSeriesName *name, cons
     if (session->request->rule_count == 0)
         return NULL;
     g_autoptr(GString) broken = g_string_new(NULL);
-    Audit audit = {session->request, *name, broken};
+    Audit audit = {session, *name, broken};
+    for (size_t i = 0; i < session->request->rule_count; i++)
+        session->budgets[i].met_benchmark |=
+            rule_matches_benchmark(&session->request->rules[i], name);
     for (guint i = 0; i < run->values->len; i++) {
         const PhValue *value = &g_array_index(run->values, PhValue, i);
         check_budget(&audit, value->metric, ph_number_to_double(value->number), value->unit);
@@ -137,6 +151,15 @@ const char *ph_broken_budgets(PhSession *session, const PhSeriesName *name, cons
                          figures.ratio[figure].unit);
     }
     return broken->len ? ph_arena_copy(session->arena, broken->str) : NULL;
+}
+
+const PhRule *ph_unchecked_budget(const PhSession *session)
+{
+    for (size_t i = 0; i < session->request->rule_count; i++)
+        if (has_budget(&session->request->rules[i]) && session->budgets[i].met_benchmark &&
+            !session->budgets[i].met_value)
+            return &session->request->rules[i];
+    return NULL;
 }
 
 static bool glob_matches(const char *glob, const char *name)

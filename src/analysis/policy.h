@@ -27,5 +27,8 @@ bool ph_metric_matches(const char *glob, const char *metric);
 /* Which budgets a benchmark's typical run breaks, in words; NULL if none. */
 const char *ph_broken_budgets(PhSession *session, const PhSeriesName *name, const PhRun *run);
 
+/* A budget for benchmarks that were audited, none of which has its metric; or NULL. */
+const PhRule *ph_unchecked_budget(const PhSession *session);
+
 /* Warns of each rule that matches nothing stored. */
 bool ph_check_rules(const PhSession *session, GError **error);

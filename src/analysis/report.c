@@ -119,6 +119,9 @@ static bool draft_history(PhSession *session, const PhRange *range, PhDraft *dra
     report->from = ph_anchor_end(&survey.from);
     report->to = ph_anchor_end(&survey.to);
     report->commit_count = survey.commit_count;
+    if (survey.commit_count == 0)
+        session->unjudged = ph_arena_printf(
+            session->arena, "nothing could be judged: no commit in %s has results", report->title);
     if (survey.from.line && !survey.from.node)
         ph_session_note(session,
                         "Nothing was measured at or before %s, so each benchmark starts "
@@ -178,8 +181,9 @@ static bool refuse_finding(PhSession *session, const GArray *found, const char *
         g_ptr_array_add(ids, (void *)g_array_index(found, PhFound, i).finding.id);
     const char *suggestion = ph_arena_take(session->arena, ph_text_suggestion(id, ids));
     return ph_fail(error, PH_ERROR_NOT_FOUND, "no finding '%s'%s", id,
-                   *suggestion ? suggestion
-                               : "; `perfhist report` lists them, and --branch chooses the branch");
+                   *suggestion
+                       ? suggestion
+                       : "; for one from a report that ends elsewhere, give that end as --branch");
 }
 
 bool ph_find_finding(const PhRequest *request, const char *id, PhArena *arena, PhDecision *decision,
@@ -197,9 +201,12 @@ bool ph_find_finding(const PhRequest *request, const char *id, PhArena *arena, P
     if (!found)
         return refuse_finding(session, draft.found, id, error);
     const PhFinding *finding = &found->finding;
+    if (finding->status == PH_STATUS_IMPROVEMENT)
+        return ph_fail(error, PH_ERROR_USAGE, "'%s' is an improvement, which fails no gate", id);
+    const bool is_current = finding->accepted || g_str_has_prefix(finding->id, id);
     const char *note = finding->accepted && !finding->note ? "" : finding->note;
     *decision = (PhDecision){PH_DECISION_ACCEPT,
-                             finding->accepted ? finding->id : id,
+                             is_current ? finding->id : id,
                              note,
                              finding->machine,
                              finding->benchmark,

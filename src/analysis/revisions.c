@@ -171,6 +171,10 @@ static bool anchor_followed_branch(PhSession *session, PhAnchor *anchor, GError 
         return false;
     if (!tip)
         return refuse_branch(session, error);
+    /* Labels and imports are this branch's results by another name. Another branch's are not. */
+    if (git_has_branch && tip->record.in_git)
+        session->unjudged =
+            ph_arena_printf(session->arena, "%s has no results at or before it", name);
     if (git_has_branch)
         ph_session_note(session,
                         "No commit of %s in this repository has results, so this follows the "

@@ -46,6 +46,7 @@ PhSession *ph_session_begin(const PhRequest *request, PhArena *arena, GError **e
     PhSession *session = ph_arena_own(arena, g_new(PhSession, 1), session_free);
     *session = (PhSession){request, arena, .notes = g_ptr_array_new(),
                            .lines = g_hash_table_new(NULL, NULL)};
+    session->budgets = ph_arena_alloc(arena, struct PhBudgetUse, request->rule_count);
     if (!request->store) {
         session->accepted = g_array_new(FALSE, FALSE, sizeof(PhDecision));
         return session;

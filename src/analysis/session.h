@@ -6,10 +6,14 @@
 typedef struct {
     const PhRequest *request;
     PhArena *arena;
-    PhGraph *graph;    /* NULL without a store */
-    GArray *accepted;  /* PhDecision */
-    GPtrArray *notes;  /* for the report */
-    GHashTable *lines; /* a tip to its line */
+    PhGraph *graph;       /* NULL without a store */
+    GArray *accepted;     /* PhDecision */
+    GPtrArray *notes;     /* for the report */
+    GHashTable *lines;    /* a tip to its line */
+    const char *unjudged; /* why no gate can pass, whatever the results; or NULL */
+    struct PhBudgetUse {
+        bool met_benchmark, met_value;
+    } * budgets; /* for each rule */
 } PhSession;
 
 /* Starts a read. It belongs to the arena. */

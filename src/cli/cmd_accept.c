@@ -32,6 +32,17 @@ static bool decide(PhContext *context, const char *id, PhDecision *decision, GEr
     return true;
 }
 
+static bool describe(const PhDecision *decision, GError **error)
+{
+    g_autofree char *commit = ph_text_short_commit(decision->commit);
+    const bool names_machine = !g_str_equal(decision->machine, PH_DEFAULT_MACHINE);
+    return ph_print_line(
+        error, "%s %s: %s%s%s, %s %s at %s.", decision->outcome ? "Accepted" : "Reopened",
+        decision->target, decision->benchmark, names_machine ? " on " : "",
+        names_machine ? decision->machine : "", decision->metric,
+        ph_text_change(ph_percent_change(decision->before, decision->after)).text, commit);
+}
+
 static bool run(PhContext *context, GError **error)
 {
     char *const *ids = context->options.operands;
@@ -45,13 +56,9 @@ static bool run(PhContext *context, GError **error)
             return false;
     if (!ph_store_decide(context->request.store, decisions, count, error))
         return false;
-    for (guint i = 0; i < count; i++) {
-        g_autofree char *commit = ph_text_short_commit(decisions[i].commit);
-        if (!ph_print_line(error, "%s %s: %s of %s at %s.",
-                           decisions[i].outcome ? "Accepted" : "Reopened", ids[i],
-                           decisions[i].metric, decisions[i].benchmark, commit))
+    for (guint i = 0; i < count; i++)
+        if (!describe(&decisions[i], error))
             return false;
-    }
     return true;
 }
 

@@ -59,9 +59,10 @@ static bool run_command(PhContext *context, char **argv, GError **error)
         return show_help(command, error);
     const unsigned count = g_strv_length(context->options.operands);
     if (count < command->least_operands || count > command->most_operands)
-        return ph_fail(error, PH_ERROR_USAGE, "too %s arguments; usage: perfhist %s %s",
+        return ph_fail(error, PH_ERROR_USAGE,
+                       "too %s arguments; usage: perfhist %s [OPTION...]%s%s",
                        count < command->least_operands ? "few" : "many", command->name,
-                       command->operands);
+                       *command->operands ? " " : "", command->operands);
     return ph_context_prepare(context, command, error) && command->run(context, error);
 }
 

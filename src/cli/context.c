@@ -77,6 +77,15 @@ static bool fill_request(PhContext *context, GError **error)
     return true;
 }
 
+/* Without the repository the wrong database might be used, but other commands can do without it. */
+static bool open_repository(PhContext *context, const PhCommand *command, GError **error)
+{
+    const PhOptionId *option = command->options;
+    while (*option && *option != PH_OPTION_DB)
+        option++;
+    return ph_git_open(&context->request.git, *option ? error : NULL) || !*option;
+}
+
 bool ph_context_prepare(PhContext *context, const PhCommand *command, GError **error)
 {
     if (g_strcmp0(context->options.output, "-") == 0)
@@ -86,7 +95,7 @@ bool ph_context_prepare(PhContext *context, const PhCommand *command, GError **e
         if (!context->renderer)
             return false;
     }
-    if (!ph_git_open(&context->request.git, error) || !load_settings(context, error))
+    if (!open_repository(context, command, error) || !load_settings(context, error))
         return false;
     context->database = choose_database(context);
     return check_output_spares_database(context, error) && fill_request(context, error);
@@ -113,6 +122,19 @@ static void ask_repository(PhContext *context)
         request->commit_url = ph_arena_take(context->arena, ph_git_commit_url(request->git));
 }
 
+/* A first ingest that failed leaves a database behind, which is as good as lost. */
+static bool refuse_empty(const PhContext *context, GError **error)
+{
+    PhStore *store = context->request.store;
+    if (!ph_store_begin_read(store, error))
+        return false;
+    g_autoptr(GPtrArray) machines = ph_store_names(store, PH_NAMES_MACHINES, NULL, error);
+    return machines && ph_store_end(store, error) &&
+           (machines->len > 0 ||
+            ph_fail(error, PH_ERROR_STORE, "%s: the database is empty, and --no-create was given",
+                    context->database));
+}
+
 bool ph_context_open(PhContext *context, PhOpenMode mode, GError **error)
 {
     if (mode == PH_OPEN_CREATE && context->options.no_create)
@@ -123,7 +145,7 @@ bool ph_context_open(PhContext *context, PhOpenMode mode, GError **error)
     if (ph_store_was_created(context->request.store))
         ph_console_say("created the database %s", context->database);
     ask_repository(context);
-    return true;
+    return !context->options.no_create || refuse_empty(context, error);
 }
 
 /* A date, or an age such as 90d. */

@@ -13,6 +13,11 @@ typedef struct {
 
 PhInput *ph_file_open(const char *path, GError **error)
 {
+    if (g_str_has_suffix(path, ".db")) {
+        g_set_error(error, PH_ERROR, PH_ERROR_USAGE,
+                    "%s: a database is no result file; `perfhist merge` takes one in", path);
+        return NULL;
+    }
     if (!ph_perf_is_recording(path))
         return ph_input_open(path, error);
     g_autofree char *text = ph_perf_report_text(path, error);

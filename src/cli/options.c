@@ -69,17 +69,16 @@ const PhOption *ph_option(PhOptionId id)
     return &table[id];
 }
 
-/* Text is parsed as file names, which GLib takes as they are, whatever the locale. */
-static void add_entry(GArray *entries, const PhOption *option, PhOptions *options)
+/*
+ * Text is parsed as file names, which GLib takes as they are, whatever the locale; and into a list,
+ * so that an option that comes twice is seen.
+ */
+static void add_entry(GArray *entries, const PhOption *option, PhOptions *options, GStrv *given)
 {
-    static const GOptionArg arguments[] = {
-        [PH_TAKES_NOTHING] = G_OPTION_ARG_NONE,
-        [PH_TAKES_TEXT] = G_OPTION_ARG_FILENAME,
-        [PH_TAKES_TEXTS] = G_OPTION_ARG_FILENAME_ARRAY,
-        [PH_TAKES_PATH] = G_OPTION_ARG_FILENAME,
-    };
-    const GOptionEntry entry = {option->name, option->letter, 0, arguments[option->takes],
-                                G_STRUCT_MEMBER_P(options, option->offset)};
+    GOptionEntry entry = {option->name, option->letter, 0, G_OPTION_ARG_FILENAME_ARRAY, given};
+    if (option->takes == PH_TAKES_NOTHING)
+        entry = (GOptionEntry){option->name, option->letter, 0, G_OPTION_ARG_NONE,
+                               G_STRUCT_MEMBER_P(options, option->offset)};
     g_array_append_val(entries, entry);
 }
 
@@ -91,15 +90,19 @@ static bool check_text(const PhOption *option, const char *text, GError **error)
     return option->takes == PH_TAKES_PATH || ph_name_check(option->name, text, error);
 }
 
-static bool check_argument(const PhOption *option, const PhOptions *options, GError **error)
+static bool take_argument(const PhOption *option, GStrv given, PhOptions *options, GError **error)
 {
-    if (option->takes == PH_TAKES_NOTHING)
-        return true;
-    if (option->takes != PH_TAKES_TEXTS)
-        return check_text(option, G_STRUCT_MEMBER(char *, options, option->offset), error);
-    for (char **text = G_STRUCT_MEMBER(GStrv, options, option->offset); text && *text; text++)
+    for (char **text = given; *text; text++) {
         if (!check_text(option, *text, error))
             return false;
+        if (option->takes != PH_TAKES_TEXTS && !g_str_equal(*text, *given))
+            return ph_fail(error, PH_ERROR_USAGE, "--%s is given twice, and takes one value",
+                           option->name);
+    }
+    if (option->takes == PH_TAKES_TEXTS)
+        G_STRUCT_MEMBER(GStrv, options, option->offset) = g_strdupv(given);
+    else
+        G_STRUCT_MEMBER(char *, options, option->offset) = g_strdup(*given);
     return true;
 }
 
@@ -120,10 +123,13 @@ static bool refuse(const PhOptionId *accepted, const GError *failure, GError **e
 bool ph_options_parse(const PhOptionId *accepted, char **argv, PhOptions *options, GError **error)
 {
     g_autoptr(GArray) entries = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
+    g_autoptr(GPtrArray) given = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+    g_ptr_array_set_size(given, PH_OPTION_COUNT);
     for (const PhOptionId *id = accepted; *id; id++)
-        add_entry(entries, &table[*id], options);
-    add_entry(entries, &table[PH_OPTION_HELP], options);
-    add_entry(entries, &(PhOption){G_OPTION_REMAINING, NULL, NULL, TEXTS(operands)}, options);
+        add_entry(entries, &table[*id], options, (GStrv *)&given->pdata[*id]);
+    add_entry(entries, &table[PH_OPTION_HELP], options, NULL);
+    add_entry(entries, &(PhOption){G_OPTION_REMAINING, .takes = PH_TAKES_TEXTS}, options,
+              &options->operands);
 
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     g_option_context_set_help_enabled(context, FALSE);
@@ -135,7 +141,8 @@ bool ph_options_parse(const PhOptionId *accepted, char **argv, PhOptions *option
     if (!options->operands)
         options->operands = g_new0(char *, 1);
     for (; *accepted; accepted++)
-        if (!check_argument(&table[*accepted], options, error))
+        if (given->pdata[*accepted] &&
+            !take_argument(&table[*accepted], given->pdata[*accepted], options, error))
             return false;
     return true;
 }

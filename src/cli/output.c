@@ -33,10 +33,11 @@ GPtrArray *ph_output_format_names(PhShows shows)
     return names;
 }
 
-static const char *format_for_path(const char *path)
+/* NULL if no format has the extension. */
+static const char *format_with_extension(const char *letters)
 {
-    const char *dot = path ? strrchr(path, '.') : NULL;
-    g_autofree char *extension = g_ascii_strdown(dot ? dot : ".", -1);
+    g_autofree char *dotted = g_strconcat(".", letters, NULL);
+    g_autofree char *extension = g_ascii_strdown(dotted, -1);
     for (const PhRenderer *const *renderer = ph_renderers(); *renderer; renderer++) {
         g_auto(GStrv) extensions = g_strsplit((*renderer)->extensions, " ", -1);
         if (g_strv_contains((const char *const *)extensions, extension))
@@ -52,7 +53,11 @@ const PhRenderer *ph_output_choose(const PhOptions *options, PhShows shows, GErr
                     options->color);
         return NULL;
     }
-    const char *name = options->format ? options->format : format_for_path(options->output);
+    const char *dot = options->output ? strrchr(options->output, '.') : NULL;
+    const char *name = format_with_extension(options->format ? options->format
+                                             : dot           ? dot + 1
+                                                             : "");
+    name = name ? name : options->format;
     if (!name)
         name = shows == PH_SHOWS_RUNS ? "csv" : "text";
     for (const PhRenderer *const *renderer = ph_renderers(); *renderer; renderer++)

@@ -165,6 +165,8 @@ static bool check_budget(const PhRule *rule, const PhBound *bound, GError **erro
         return true;
     if (!rule->metric)
         return ph_fail(error, PH_ERROR_INPUT, "a budget needs a metric, such as wall-time");
+    if (rule->ignore == PH_YES)
+        return ph_fail(error, PH_ERROR_INPUT, "what is ignored has no budget; try flag = false");
     g_autofree char *base =
         g_strndup(rule->metric, (size_t)(ph_metric_scope(rule->metric) - rule->metric));
     const PhKnownMetric *known = ph_catalog_find(base);

@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-#define SHORTEST_FULL_ID 40
-
 struct PhGit {
     char *top;
     bool is_bare;
@@ -67,7 +65,7 @@ static bool ask_resolver(PhGit *git, const char *name, const char *suffix, char 
     size_t capacity = 0;
     if (fflush(git->resolver->input) != 0 || getline(&answer, &capacity, git->resolver->output) < 0)
         return ph_fail(error, PH_ERROR_TOOL, "git cannot resolve '%s'", name);
-    *id = ph_text_is_hex(g_strchomp(answer), SHORTEST_FULL_ID) ? g_steal_pointer(&answer) : NULL;
+    *id = ph_text_is_hex(g_strchomp(answer), PH_SHORTEST_FULL_ID) ? g_steal_pointer(&answer) : NULL;
     return true;
 }
 

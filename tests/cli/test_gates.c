@@ -73,6 +73,9 @@ static void a_machine_that_did_not_report_is_missing(void **state)
                       "series parse cycles 20:3000000 | store --machine arm");
     project_exits(box, 2, "perfhist report n020 --check");
     assert_contains(last_line(box->err), "parse on arm");
+    assert_contains(last_line(box->err), "see --machine");
+    project_exits(box, 2, "perfhist report n020 --check -m arm -m x86");
+    assert_contains(box->err, "--machine is given twice");
     project_runs(box, "perfhist report n020 --check --machine x86");
 }
 
@@ -82,7 +85,40 @@ static void losing_every_cost_does_not_pass(void **state)
     project_exits(box, 2,
                   "(series parse cycles 20:1000000; series parse cycles:u 20:- 1:900000;"
                   "series lex cycles 21:500000) | store; perfhist compare n019 n020 --check");
-    assert_contains(last_line(box->err), "no cost that both sides measured");
+    assert_contains(last_line(box->err), "cost that both sides measured");
+}
+
+static void losing_the_time_does_not_pass_on_the_memory(void **state)
+{
+    Sandbox *box = *state;
+    project_exits(box, 2,
+                  "(series p wall-time 20:1000000; series p peak-memory 21:1000000) | store;"
+                  "perfhist report n020 --check");
+    project_runs(box, "perfhist report n020 --check --allow-missing");
+}
+
+static void a_commit_against_itself_or_an_empty_range_does_not_pass(void **state)
+{
+    Sandbox *box = *state;
+    project_runs(box, "repository 30; measure 100 $(seq 5 19); measure 150 $(seq 20 29)");
+    const char *const commands[] = {"report HEAD..HEAD~20", "compare HEAD HEAD",
+                                    "compare HEAD...HEAD~20"};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        project_exits(box, 2, "perfhist %s --check", commands[i]);
+        assert_contains(last_line(box->err), "nothing could be judged");
+    }
+    project_exits(box, 2, "git switch -qc old $(rev 2); perfhist report --check");
+    assert_contains(last_line(box->err), "HEAD has no results at or before it");
+}
+
+static void an_older_result_never_passes_for_the_newer_side(void **state)
+{
+    Sandbox *box = *state;
+    project_exits(box, 2,
+                  "(series p cycles 20:1000000; series q cycles 25:1000) | store;"
+                  "echo run p cycles=1000000 >f.txt; perfhist compare f.txt n024 -b p --check");
+    project_runs(box, "series p cycles 24:- 1:1000000 | store; perfhist compare n023 n024 --check");
+    assert_contains(box->out, "such as p's at n019");
 }
 
 static void nothing_to_judge_does_not_pass(void **state)
@@ -127,6 +163,9 @@ int main(void)
         sandbox_test(a_missing_benchmark_outranks_a_regression),
         sandbox_test(a_machine_that_did_not_report_is_missing),
         sandbox_test(losing_every_cost_does_not_pass),
+        sandbox_test(losing_the_time_does_not_pass_on_the_memory),
+        sandbox_test(a_commit_against_itself_or_an_empty_range_does_not_pass),
+        sandbox_test(an_older_result_never_passes_for_the_newer_side),
         sandbox_test(nothing_to_judge_does_not_pass),
         sandbox_test(an_inconclusive_benchmark_beside_a_judged_one_passes),
         sandbox_test(junit_fails_exactly_where_the_gate_does),

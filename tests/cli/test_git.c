@@ -112,6 +112,8 @@ static void gaps_from_shallow_clones_are_bridged_until_sync(void **state)
     assert_blames(box, 19, 21);
     assert_contains(box->out, "perfhist sync");
     assert_contains(box->out, "git bisect start");
+    project_runs(box, "perfhist report --db ~/ci.db -f json");
+    assert_contains(box->out, "change 20");
     project_runs(box, "perfhist sync --db ~/ci.db >&2; cd;"
                       "perfhist report --db ci.db --branch trunk -f json");
     assert_blames(box, 19, 21);

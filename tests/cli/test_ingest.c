@@ -49,6 +49,8 @@ static void what_is_missing_is_asked_for(void **state)
     assert_contains(box->err, "no such database");
     project_exits(box, 2, "run 1 100 | perfhist ingest");
     assert_contains(box->err, "--commit");
+    project_exits(box, 2, "run 1 100 | perfhist ingest --commit a --no-create");
+    assert_contains(box->err, "the database is empty");
     project_exits(box, 2, "run 1 100 | perfhist ingest --commit ''");
     assert_contains(box->err, "--commit is empty");
     project_exits(box, 2, "echo hello | perfhist ingest --commit a");

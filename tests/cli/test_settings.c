@@ -79,6 +79,9 @@ static void budgets_fail_the_gate(void **state)
     sandbox_write(box, ".perfhist.ini", "[rule wrong]\nmetric = cycles\nat-most = 20 ms\n");
     project_exits(box, 1, "perfhist report n019 --check");
     assert_contains(box->err, "another unit");
+    sandbox_write(box, ".perfhist.ini", "[rule cache]\nmetric = cache-mpki\nat-most = 5\n");
+    project_exits(box, 2, "perfhist report n019 --check");
+    assert_contains(box->err, "needs cache-mpki, which was not measured");
 }
 
 static void a_fault_is_an_error_that_names_it(void **state)

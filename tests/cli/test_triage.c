@@ -29,6 +29,24 @@ static void accepting_hides_no_later_regression(void **state)
     project_exits(box, 1, "perfhist compare n010 n040 --check");
 }
 
+static void an_acceptance_is_no_allowance_for_another_regression(void **state)
+{
+    Sandbox *box = *state;
+    project_exits(box, 1,
+                  "series p cycles 20:1000000 20:1500000 | store; perfhist accept $(first id);"
+                  "series p cycles 40:- 20:1000000 150:1300000 | store;"
+                  "perfhist compare n010 n209 --check");
+    project_exits(box, 1,
+                  "rm perfhist.db; series p allocations 20:1 40:3 | store;"
+                  "perfhist accept $(first id | cut -c1-4);"
+                  "series p peak-memory 40:1000000 20:2000000 | store;"
+                  "perfhist compare n010 n059 --check");
+    project_exits(box, 2,
+                  "rm perfhist.db; series p cycles 20:1000000 20:500000 | store;"
+                  "perfhist accept $(first id)");
+    assert_contains(box->err, "is an improvement");
+}
+
 static void an_accepted_spike_does_not_cover_a_real_step(void **state)
 {
     Sandbox *box = *state;
@@ -129,6 +147,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         sandbox_test(an_accepted_finding_passes_and_shows_its_note),
         sandbox_test(accepting_hides_no_later_regression),
+        sandbox_test(an_acceptance_is_no_allowance_for_another_regression),
         sandbox_test(an_accepted_spike_does_not_cover_a_real_step),
         sandbox_test(an_id_and_its_acceptance_follow_a_step_that_moves),
         sandbox_test(a_mistyped_finding_is_named_with_the_nearest),
