@@ -220,7 +220,8 @@ bool ph_store_verify(PhStore *store, GError **error)
 {
     g_auto(PhQuery) query = ph_query(store, "PRAGMA quick_check(1)", NULL);
     if (ph_query_next(&query) && !g_str_equal(ph_column_text(&query, 0), "ok"))
-        return ph_sql_fail_damaged(store, "it fails SQLite's quick_check", error);
+        return ph_sql_fail_damaged(store, "SQLite's quick_check met a bad page or an I/O error",
+                                   error);
     return ph_query_finish(&query, error);
 }
 

@@ -134,10 +134,19 @@ bool ph_sql_fail_damaged(const PhStore *store, const char *symptom, GError **err
                    store->path, symptom);
 }
 
+/* For a write that failed within a statement, only the file remembers the cause. */
+static int last_system_error(sqlite3 *db)
+{
+    int number = sqlite3_system_errno(db);
+    if (!number && sqlite3_errcode(db) == SQLITE_IOERR)
+        sqlite3_file_control(db, "main", SQLITE_FCNTL_LAST_ERRNO, &number);
+    return number;
+}
+
 bool ph_sql_fail(const PhStore *store, GError **error)
 {
     const char *message = sqlite3_errmsg(store->db);
-    const int system_error = sqlite3_system_errno(store->db);
+    const int system_error = last_system_error(store->db);
     switch (sqlite3_errcode(store->db)) {
     case SQLITE_NOTADB:
         return ph_fail(error, PH_ERROR_STORE, "%s: not a perfhist database", store->path);

@@ -1,0 +1,140 @@
+/* What every later version must keep: migrations, the uids' digest and the views. */
+#include "store/internal.h"
+#include "support/stored.h"
+
+#define ADD_NOTES "ALTER TABLE run ADD COLUMN note TEXT; UPDATE run SET note = 'migrated';"
+
+/* Opens a file with one more migration than the program has. */
+static PhStore *open_later(const char *path, PhOpenMode mode, const char *migration, GError **error)
+{
+    g_autoptr(GPtrArray) migrations = g_ptr_array_new();
+    for (const char *const *known = ph_store_migrations(); *known; known++)
+        g_ptr_array_add(migrations, (void *)*known);
+    g_ptr_array_add(migrations, (void *)migration);
+    g_ptr_array_add(migrations, NULL);
+    return ph_store_open_with(path, mode, (const char *const *)migrations->pdata, error);
+}
+
+static char *make_database(Sandbox *box)
+{
+    char *path = sandbox_path(box, "old.db");
+    stored_create(path, 0, 2);
+    assert_runs(box, "cp old.db copy.db");
+    return path;
+}
+
+static void assert_is_migrated(PhStore *store)
+{
+    assert_non_null(store);
+    int64_t runs = 0;
+    int64_t format = 0;
+    assert_true(ph_sql_integer(store, "SELECT count(*) FROM run WHERE note = 'migrated'", NULL,
+                               &runs, NULL));
+    assert_true(ph_sql_integer(store, "PRAGMA user_version", NULL, &format, NULL));
+    assert_int_equal(runs, 2 * STORED_BENCHMARKS);
+    assert_int_equal(format, ph_store_format_version() + 1);
+}
+
+static void a_writer_upgrades_an_older_format_once(void **state)
+{
+    g_autofree char *path = make_database(*state);
+    g_autofree char *results = stored_query(path, "SELECT * FROM results");
+    for (int again = 0; again < 2; again++) {
+        g_autoptr(PhStore) store = open_later(path, PH_OPEN_WRITE, ADD_NOTES, NULL);
+        assert_is_migrated(store);
+        assert_false(ph_store_was_created(store));
+    }
+    assert_query(path, "SELECT * FROM results", results);
+
+    g_autoptr(GError) error = NULL;
+    assert_null(ph_store_open(path, PH_OPEN_READ, &error));
+    assert_contains(error->message, "is newer than this perfhist's");
+}
+
+static void a_reader_upgrades_only_a_private_copy(void **state)
+{
+    g_autofree char *path = make_database(*state);
+    g_autoptr(PhStore) store = open_later(path, PH_OPEN_READ, ADD_NOTES, NULL);
+    assert_is_migrated(store);
+    assert_runs(*state, "cmp old.db copy.db");
+}
+
+static void a_migration_that_fails_halfway_leaves_the_file_as_it_was(void **state)
+{
+    g_autofree char *path = make_database(*state);
+    g_autoptr(GError) error = NULL;
+    assert_null(open_later(path, PH_OPEN_WRITE, ADD_NOTES "UPDATE run SET uid = NULL", &error));
+    assert_contains(error->message, "old.db: NOT NULL");
+    assert_runs(*state, "cmp old.db copy.db; test ! -e old.db-journal");
+}
+
+static void a_new_file_gets_every_migration_or_none(void **state)
+{
+    g_autofree char *path = sandbox_path(*state, "new.db");
+    assert_null(open_later(path, PH_OPEN_CREATE, "DROP TABLE missing", NULL));
+    assert_query(path, "SELECT name FROM sqlite_schema", "");
+    g_autoptr(PhStore) store = open_later(path, PH_OPEN_CREATE, ADD_NOTES, NULL);
+    assert_true(ph_store_was_created(store));
+    assert_query(path, "SELECT count(note) FROM run", "0\n");
+}
+
+static void assert_uid(const PhRun *run, size_t ordinal, const char *wanted)
+{
+    PhDigest *digest = ph_digest_new();
+    ph_digest_set_run(digest, run);
+    const PhPortableId id = ph_id_format(PH_RUN_MARK, ph_digest_uid(digest, ordinal));
+    ph_digest_free(digest);
+    assert_string_equal(id.text, wanted);
+}
+
+/* The ids were worked out with Python's hashlib. If they change, retries store runs twice. */
+static void the_digest_of_a_run_never_changes(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(PhRun) run = ph_run_new();
+    run->commit = "c1";
+    run->machine = "default";
+    run->benchmark = "parse";
+    ph_run_append_cost(run, &(PhCost){"cycles", "main", "main.c", 7, 9});
+    assert_uid(run, 0, "r24afd7e9076ce26a");
+
+    run->date = 3600;
+    ph_run_set(run, "wall-time", ph_number_real(0.25), "ns");
+    ph_run_set(run, "cycles", ph_number_whole((INT64_C(1) << 53) + 1), NULL);
+    assert_uid(run, 0, "r8a194962effb4394");
+    assert_uid(run, 1, "r05603cc9dc33244c");
+}
+
+static void the_views_show_runs_values_and_costs(void **state)
+{
+    g_autofree char *path = make_database(*state);
+    assert_runs(*state,
+                "export PERFHIST_DB=old.db; perfhist rename case2 last;"
+                "id=$(sqlite3 old.db \"SELECT batch FROM runs WHERE commit_id = 'c1' LIMIT 1\");"
+                "perfhist exclude $id --reason hot");
+    assert_query(path,
+                 "SELECT commit_id, date, subject, branch, machine, length(batch), length(run),"
+                 " excluded FROM runs WHERE benchmark = 'last' ORDER BY date",
+                 "c0|1970-01-01T00:00:00Z||main|default|17|17|\n"
+                 "c1|1970-01-01T01:00:00Z||main|default|17|17|hot\n");
+    assert_query(path,
+                 "SELECT metric, value, unit, setup, running, deviation FROM results"
+                 " WHERE benchmark = 'last' AND excluded IS NULL ORDER BY metric",
+                 "cycles|3000|||1.0|\ninstructions|6000|||1.0|\n");
+    assert_query(path,
+                 "SELECT metric, function, file, line, count, samples FROM profiles"
+                 " WHERE benchmark = 'case0' AND commit_id = 'c1'",
+                 "cycles|main|main.c|7|1001|0\n");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        sandbox_test(a_writer_upgrades_an_older_format_once),
+        sandbox_test(a_reader_upgrades_only_a_private_copy),
+        sandbox_test(a_migration_that_fails_halfway_leaves_the_file_as_it_was),
+        sandbox_test(a_new_file_gets_every_migration_or_none),
+        cmocka_unit_test(the_digest_of_a_run_never_changes),
+        sandbox_test(the_views_show_runs_values_and_costs),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
