@@ -2,22 +2,6 @@
 
 #include "perfhist/limits.h"
 
-bool ph_head_has_line(const char *head, bool (*test)(char *line, void *data), void *data)
-{
-    char line[PH_MAX_NAME_BYTES];
-    while (*head) {
-        const size_t length = strcspn(head, "\r\n");
-        if (length > 0 && length < sizeof line) {
-            memcpy(line, head, length);
-            line[length] = '\0';
-            if (test(line, data))
-                return true;
-        }
-        head += length + (head[length] != '\0');
-    }
-    return false;
-}
-
 char *ph_label_to_metric(const char *label)
 {
     GString *name = g_string_new(NULL);

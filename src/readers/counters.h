@@ -1,10 +1,7 @@
 /* What the readers of perf stat, likwid and VTune share. */
 #pragma once
 
-#include "reader.h"
-
-/* Whether `test` holds for a line of `head`. It gets a copy, and no line too long for a result. */
-bool ph_head_has_line(const char *head, bool (*test)(char *line, void *data), void *data);
+#include "lines.h"
 
 /* A metric's name for a tool's label: "L2 miss ratio" gives "l2-miss-ratio". */
 char *ph_label_to_metric(const char *label);

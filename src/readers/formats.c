@@ -1,4 +1,5 @@
 /* The table of input formats, and the steps that reading any of them shares. */
+#include "advice.h"
 #include "reader.h"
 
 #include "perfhist/limits.h"
@@ -69,7 +70,8 @@ static void refuse_unknown(const PhInput *input, const char *head, bool is_whole
                     ph_input_name(input));
     else
         g_set_error(error, PH_ERROR, PH_ERROR_INPUT,
-                    "%s: not in a known format; the formats are %s", ph_input_name(input), names);
+                    "%s: not in a known format%s; the formats are %s", ph_input_name(input),
+                    ph_advice_for_unknown(head), names);
 }
 
 const PhFormat *ph_format_detect(PhInput *input, GError **error)

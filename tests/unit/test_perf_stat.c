@@ -297,6 +297,36 @@ static void summed_repeats_are_told_from_threads(G_GNUC_UNUSED void **state)
     assert_warns(FOUR_RUNS("0.40"), "");
 }
 
+static void unnamed_core_types_give_the_shares_of_the_longest_running(G_GNUC_UNUSED void **state)
+{
+    const char *const text = HEADER "  1000  cpu_atom/cycles/  (10.00%)\n"
+                                    "  2000  cpu_core/cycles/  (90.00%)\n"
+                                    " #  60.0 %  tma_backend_bound  (10.00%)\n"
+                                    " #  70.0 %  tma_backend_bound\n"
+                                    " #  25.0 %  tma_retiring  (90.00%)\n"
+                                    " #   5.0 %  tma_retiring  (10.00%)\n" FOOTER;
+    assert_near(only(text, "backend-bound"), 70, 0);
+    assert_near(only(text, "retiring"), 25, 0);
+    assert_near(only(text, "cycles"), 1900, 0);
+}
+
+static void a_core_type_does_not_prevail_for_having_its_cycles_counted(G_GNUC_UNUSED void **state)
+{
+    assert_near(only(SYSTEM_HEADER
+                     "  9000  cpu_core/TOPDOWN.SLOTS/  #  30.0 %  tma_retiring\n"
+                     "  500  cpu_atom/CPU_CLK_UNHALTED.CORE/  #  10.0 %  tma_retiring\n" FOOTER,
+                     "retiring"),
+                30, 0);
+}
+
+static void different_commands_in_one_file_draw_a_warning(G_GNUC_UNUSED void **state)
+{
+#define RUN_OF(subject) " Performance counter stats for " subject ":\n\n  5  cycles\n" FOOTER
+    assert_warns(RUN_OF("'./a'") RUN_OF("'./a -x'"), "'./a' and './a -x' are stored as repeats");
+    assert_warns(RUN_OF("'./a'") RUN_OF("'./a' (3 runs)"), "");
+    assert_warns(RUN_OF("process id '1'") RUN_OF("process id '2'"), "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -322,6 +352,9 @@ int main(void)
         cmocka_unit_test(a_damaged_row_is_refused),
         cmocka_unit_test(multiplexing_is_warned_of_once),
         cmocka_unit_test(summed_repeats_are_told_from_threads),
+        cmocka_unit_test(unnamed_core_types_give_the_shares_of_the_longest_running),
+        cmocka_unit_test(a_core_type_does_not_prevail_for_having_its_cycles_counted),
+        cmocka_unit_test(different_commands_in_one_file_draw_a_warning),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

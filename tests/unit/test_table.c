@@ -121,7 +121,8 @@ static void what_is_not_stored_draws_a_warning(G_GNUC_UNUSED void **state)
     assert_text_gives(LONG "a,x,N/A\na,y,\na,z,0\n",
                       "a: z=0\ninput: 2 values missing and not stored, the first on line 2\n");
     assert_text_gives("benchmark,x,y,note\na,1,,slow\n",
-                      "a: x=1\ninput: the column 'note' holds no numbers and is not stored\n");
+                      "a: x=1\ninput: the column 'note' holds no numbers and is not stored; if it "
+                      "tells results apart, make it part of the benchmark's name\n");
     g_autoptr(Read) result =
         read_text("commit,benchmark,threads,metric,value\nc1,a,1,x,1\n,b,2,x,2\n");
     assert_contains(result->warnings->str, "the column 'threads' is not stored");
@@ -221,6 +222,47 @@ static void a_row_too_far_from_its_run_draws_one_warning(G_GNUC_UNUSED void **st
     assert_int_equal(gathered.warnings, 1);
 }
 
+static void a_lone_value_is_named_by_its_unit(G_GNUC_UNUSED void **state)
+{
+    assert_text_gives("benchmark,value,unit\na,2,us\nb,3,ops/s\nc,4,KiB\n",
+                      "a: wall-time=2000 ns\nb: throughput=3 ops/s\nc: value=4096 bytes\n");
+    assert_text_gives("benchmark,value (us)\na,2\n", "a: wall-time=2000 ns\n");
+    assert_text_refused("benchmark,metrik,value,unit\na,x,1,ms\n", "no 'metric' column");
+}
+
+static void a_wide_tables_unit_is_not_that_of_its_counts(G_GNUC_UNUSED void **state)
+{
+    assert_text_gives("benchmark,median,iterations,instructions,unit\na,2,100,7,us\n",
+                      "a: median=2000 ns, iterations=100, instructions=7\n");
+}
+
+static void a_title_may_be_only_a_unit(G_GNUC_UNUSED void **state)
+{
+    assert_text_gives("benchmark,Seconds,ops_per_sec,min,hits/miss\na,2,3,4,5\n",
+                      "a: Seconds=2000000000 ns, ops_per_sec=3 ops/s, min=4, hits/miss=5\n");
+}
+
+static void cpu_and_setup_are_metrics_where_they_hold_numbers(G_GNUC_UNUSED void **state)
+{
+    assert_text_gives("benchmark,cpu,x,setup\na,93.5,1,2 us\n",
+                      "a: cpu=93.5, x=1, setup=2000 ns\n");
+    g_autoptr(Read) result = read_text("benchmark,cpu,x\na,13th Gen Core i7,1\n");
+    assert_string_equal(run_at(result, 0)->cpu, "13th Gen Core i7");
+    assert_text_refused("benchmark,cpu\na,Xeon\n", "input:1: the header has no column of values");
+}
+
+static void a_parameter_draws_a_warning(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(Read) result = read_text("benchmark,threads,x\na,1,8\na,4,2\n");
+    assert_contains(result->warnings->str, "'threads' is stored as a metric; if it tells");
+}
+
+static void a_markdown_table_is_read(G_GNUC_UNUSED void **state)
+{
+    assert_text_gives("| benchmark | wall-time |\n|:--|--:|\n| a | 5 ns |\n",
+                      "a: wall-time=5 ns\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -243,6 +285,12 @@ int main(void)
         cmocka_unit_test(a_programs_output_is_not_taken_for_a_header),
         cmocka_unit_test(runs_leave_when_memory_is_spent),
         cmocka_unit_test(a_row_too_far_from_its_run_draws_one_warning),
+        cmocka_unit_test(a_lone_value_is_named_by_its_unit),
+        cmocka_unit_test(a_wide_tables_unit_is_not_that_of_its_counts),
+        cmocka_unit_test(a_title_may_be_only_a_unit),
+        cmocka_unit_test(cpu_and_setup_are_metrics_where_they_hold_numbers),
+        cmocka_unit_test(a_parameter_draws_a_warning),
+        cmocka_unit_test(a_markdown_table_is_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

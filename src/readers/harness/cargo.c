@@ -1,9 +1,9 @@
 /* `cargo bench`: libtest's lines, criterion's text and bencher forms, and cargo-criterion's JSON.
  */
 #include "../json.h"
+#include "../lines.h"
 #include "measure.h"
 #include "perfhist/unit.h"
-#include "words.h"
 
 #include <math.h>
 
@@ -12,6 +12,7 @@
 #define BENCH "bench:"
 #define TIME "time:"
 #define THROUGHPUT "thrpt:"
+#define PROGRESS "Benchmarking "
 #define COLLECTING ": Collecting "
 /* Criterion's defaults: so many samples, and an interval of 95%, which is 2 x 1.96 errors wide. */
 #define USUAL_SAMPLES 100
@@ -138,24 +139,48 @@ static char *find_interval(char *line, const char *label, char **at)
     return *bracket == '[' && g_ascii_isdigit(bracket[1]) && !strchr(bracket, '%') ? bracket : NULL;
 }
 
+/*
+ * The name in the text before a result; NULL if that only shows progress. Copied from a terminal,
+ * "Benchmarking NAME: Analyzing" is not erased, and NAME follows it on the same line.
+ */
+static char *name_in(const char *text)
+{
+    if (!g_str_has_prefix(text, PROGRESS))
+        return g_strdup(text);
+    const char *start = g_strrstr(text, PROGRESS) + strlen(PROGRESS);
+    const char *colon = g_str_has_suffix(start, ":") ? strrchr(start, ':') : strstr(start, ": ");
+    g_autofree char *name = colon ? g_strndup(start, (size_t)(colon - start)) : NULL;
+    return name && (!colon[1] || g_str_has_suffix(colon, name)) ? g_steal_pointer(&name) : NULL;
+}
+
+/* Returns false for a line that only shows progress. */
+static bool note_line(Cargo *cargo, const char *line)
+{
+    const char *collecting = strstr(line, COLLECTING);
+    if (collecting)
+        cargo->samples = (unsigned)CLAMP(g_ascii_strtoll(collecting + strlen(COLLECTING), NULL, 10),
+                                         1, G_MAXINT);
+    g_autofree char *name = name_in(line);
+    if (name && *name)
+        g_string_assign(cargo->last_line, name);
+    return name != NULL;
+}
+
 static bool read_criterion(Cargo *cargo, char *line, GError **error)
 {
     char *label = NULL;
     char *interval = find_interval(line, TIME, &label);
     if (interval) {
         *label = '\0';
-        const char *name = *g_strchomp(line) ? line : cargo->last_line->str;
-        return start_run(cargo, name, error) && read_interval(cargo, interval, error);
+        if (!note_line(cargo, g_strchomp(line)))
+            g_string_assign(cargo->last_line, line);
+        return start_run(cargo, cargo->last_line->str, error) &&
+               read_interval(cargo, interval, error);
     }
     interval = find_interval(line, THROUGHPUT, &label);
     if (interval && cargo->run->benchmark)
         return read_interval(cargo, interval, error);
-    const char *collecting = strstr(line, COLLECTING);
-    if (collecting)
-        cargo->samples = (unsigned)CLAMP(g_ascii_strtoll(collecting + strlen(COLLECTING), NULL, 10),
-                                         1, G_MAXINT);
-    else if (*line && !g_str_has_prefix(line, "Benchmarking "))
-        g_string_assign(cargo->last_line, line);
+    note_line(cargo, line);
     return true;
 }
 
@@ -180,23 +205,6 @@ static bool read_message(Cargo *cargo, const char *line, GError **error)
     return emit(cargo, error);
 }
 
-/* CI often forces colour. */
-static void remove_escapes(char *line)
-{
-    char *out = strchr(line, '\033');
-    if (!out)
-        return;
-    for (const char *in = out; *in;) {
-        if (in[0] == '\033' && (in[1] == '[' || in[1] == '(')) {
-            in += 2 + strspn(in + 2, "0123456789;");
-            in += *in != '\0';
-        } else {
-            *out++ = *in++;
-        }
-    }
-    *out = '\0';
-}
-
 static bool announces_tests(const char *line)
 {
     return g_str_has_prefix(line, "running ") && g_ascii_isdigit(line[strlen("running ")]) &&
@@ -206,7 +214,6 @@ static bool announces_tests(const char *line)
 static bool read_line(char *line, void *data, GError **error)
 {
     Cargo *cargo = data;
-    remove_escapes(line);
     g_strstrip(line);
     if (g_str_has_prefix(line, "{\"reason\":"))
         return read_message(cargo, line, error);
@@ -242,7 +249,7 @@ static bool read_cargo(PhReading *reading, GError **error)
     g_autoptr(GString) last_line = g_string_new(NULL);
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Cargo cargo = {reading, run, test, last_line, names, USUAL_SAMPLES};
-    if (!ph_input_each_line(reading->input, read_line, &cargo, error))
+    if (!ph_each_printed_line(reading->input, read_line, &cargo, error))
         return false;
     if (cargo.tests_running)
         return ph_fail(error, PH_ERROR_INPUT,
@@ -252,10 +259,9 @@ static bool read_cargo(PhReading *reading, GError **error)
 
 static bool recognise_cargo(const char *head)
 {
-#define COLOUR "(?:\\e[[(][\\d;]*+[mB]){0,4}+"
     static const char pattern[] = "^running \\d++ tests? *+$"
-                                  "|(?:^|\\.\\.\\. )" COLOUR "bench" COLOUR ": ++\\d"
-                                  "|(?:^| )time: ++\\[" COLOUR "[\\d.]++ [^\\s\\d]"
+                                  "|(?:^|\\.\\.\\. )bench: ++\\d"
+                                  "|(?:^| )time: ++\\[[\\d.]++ [^\\s\\d]"
                                   "|^\\{\"reason\":\"benchmark-complete\"";
     return ph_head_matches(pattern, head);
 }

@@ -2,11 +2,11 @@
  * github-action-benchmark's data.js: suites of entries, each one job's results at one commit.
  * Names and metrics follow each harness's own reader, so that a history goes on after the move.
  */
+#include "../lines.h"
 #include "go.h"
 #include "jmh.h"
 #include "measure.h"
 #include "perfhist/limits.h"
-#include "words.h"
 
 #define ASSIGNMENT "window.BENCHMARK_DATA"
 #define SUBJECT_CHARACTERS (PH_MAX_NAME_BYTES / 4)

@@ -2,9 +2,9 @@
 #include "go.h"
 
 #include "../json.h"
+#include "../lines.h"
 #include "measure.h"
 #include "perfhist/limits.h"
-#include "words.h"
 
 #define PREFIX "Benchmark"
 /* Runs wait in case a later repeat of their benchmark fails, but not without bound. */
@@ -182,9 +182,20 @@ static bool read_setting(Go *go, char *line)
     return true;
 }
 
+/* An indented "key: value" is a benchmark's log, unless the key is one that go test prints. */
+static char *unindent_setting(char *line)
+{
+    static const char *const keys[] = {"goos: ", "goarch: ", "pkg: ", "cpu: "};
+    char *text = line + strspn(line, " \t");
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        if (g_str_has_prefix(text, keys[i]))
+            return text;
+    return line;
+}
+
 static bool read_text(Go *go, char *line, GError **error)
 {
-    if (!strstr(line, " ns/op") && read_setting(go, line))
+    if (!strstr(line, " ns/op") && read_setting(go, unindent_setting(line)))
         return true;
     const bool tabbed = strchr(line, '\t');
     g_autoptr(GPtrArray) split = ph_split_words(line);
@@ -255,8 +266,9 @@ static bool stops_midway(const char *line)
 static bool read_line(char *line, void *data, GError **error)
 {
     Go *go = data;
-    if (is_event(line))
-        return read_event(go, line, error);
+    const char *text = line + strspn(line, " \t");
+    if (is_event(text))
+        return read_event(go, text, error);
     if (!ph_input_line_was_ended(go->reading->input) && stops_midway(line))
         return ph_fail(error, PH_ERROR_INPUT, "the file is cut short within a result");
     return read_text(go, line, error);
@@ -279,7 +291,7 @@ static bool read_go(PhReading *reading, GError **error)
     g_autoptr(GString) unfinished_line = g_string_new(NULL);
     Go go = {reading, settings, directions, .waiting = waiting, .unfinished_line = unfinished_line};
     const bool read =
-        ph_input_each_line(reading->input, read_line, &go, error) && finish(&go, error);
+        ph_each_printed_line(reading->input, read_line, &go, error) && finish(&go, error);
     g_free(go.announced);
     g_free(go.name);
     return read;
@@ -288,7 +300,7 @@ static bool read_go(PhReading *reading, GError **error)
 static bool recognise_go(const char *head)
 {
     static const char pattern[] =
-        "^goos: \\w++ *+$"
+        "^ *+goos: \\w++ *+$"
         "|^--- (?:FAIL|SKIP): Benchmark"
         "|^[ \\t]*+Benchmark(?![a-z])\\S*+[ \\t]++\\d++[ \\t]++[-+.\\de]++[ \\t]++[^\\s\\d]"
         "|[{,] ?\"Action\": ?\"output\"";

@@ -48,13 +48,23 @@ PhValue *ph_measure_add(PhRun *run, const char *metric, PhMeasure measure)
     return value;
 }
 
-PhValue *ph_measure_add_by_unit(PhRun *run, PhMeasure measure)
+const char *ph_metric_of_unit(const char *spelling)
 {
     double factor = 1;
-    g_autofree char *unit = ph_unit_normalise(measure.unit, &factor);
+    g_autofree char *unit = ph_unit_normalise(spelling, &factor);
     for (size_t i = 0; i < G_N_ELEMENTS(metrics_of_units); i++)
         if (g_str_equal(unit, metrics_of_units[i].unit))
-            return ph_measure_add(run, metrics_of_units[i].metric, measure);
+            return metrics_of_units[i].metric;
+    return NULL;
+}
+
+PhValue *ph_measure_add_by_unit(PhRun *run, PhMeasure measure)
+{
+    const char *metric = ph_metric_of_unit(measure.unit);
+    if (metric)
+        return ph_measure_add(run, metric, measure);
+    double factor = 1;
+    g_autofree char *unit = ph_unit_normalise(measure.unit, &factor);
     if (ph_unit_quantity(unit) == PH_QUANTITY_OTHER && !g_str_equal(unit, PH_UNIT_PERCENT)) {
         /* By Go's convention "p99-ns" is a time and "text-bytes" a size. */
         const char *dash = strrchr(unit, '-');

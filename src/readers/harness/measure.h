@@ -17,5 +17,8 @@ typedef struct {
  */
 PhValue *ph_measure_add(PhRun *run, const char *metric, PhMeasure measure);
 
+/* The known metric that a result in this unit is, such as wall-time for ms; or NULL. */
+const char *ph_metric_of_unit(const char *spelling);
+
 /* Adds a result that only its unit names: ns/op is wall-time, and hit-ratio is itself. */
 PhValue *ph_measure_add_by_unit(PhRun *run, PhMeasure measure);

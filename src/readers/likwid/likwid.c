@@ -266,7 +266,7 @@ static bool read_likwid(PhReading *reading, GError **error)
 {
     g_autoptr(PhLikwidRegions) regions = ph_likwid_regions_new(reading);
     Reader reader = {reading->input, regions};
-    const bool read = ph_input_each_line(reading->input, read_line, &reader, error);
+    const bool read = ph_each_printed_line(reading->input, read_line, &reader, error);
     g_free(reader.cpu);
     g_free(reader.region);
     if (!read || !check_table_ended(&reader, error) || !check_group_ended(&reader, error))

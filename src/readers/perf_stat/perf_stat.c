@@ -8,7 +8,7 @@
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 typedef struct {
-    PhInput *input;
+    PhReading *reading;
     PhStatRuns *runs;
     GString *separator;
     PhStatRow row;       /* waits here, as the lines after a row can add to it */
@@ -16,6 +16,8 @@ typedef struct {
     PhStatTarget target; /* of that header */
     bool after_perf;     /* the last line that was not blank was perf's */
     char *labels;        /* of a table of percentages, until its numbers come */
+    char *command;       /* of the first header that has one */
+    bool commands_differ;
 } Reader;
 
 static bool parse_row(const char *line, GString *separator, PhStatRow *row)
@@ -51,13 +53,31 @@ static PhStatTarget target_of(const char *subject)
     return cpus ? TARGET_CPUS : TARGET_TASK;
 }
 
+/* Only a warning, as one benchmark's command may name another temporary file each time. */
+static void note_command(Reader *reader, const char *subject)
+{
+    if (*subject != '\'' || reader->commands_differ)
+        return;
+    const char *start = subject + 1;
+    const char *end = strrchr(start, '\'');
+    g_autofree char *command = g_strndup(start, end ? (size_t)(end - start) : strlen(start));
+    reader->commands_differ = reader->command && !g_str_equal(reader->command, command);
+    if (reader->commands_differ)
+        ph_reading_warn(reader->reading,
+                        "'%.60s' and '%.60s' are stored as repeats of one benchmark; if they are "
+                        "not, give each a file of its own",
+                        reader->command, command);
+    if (!reader->command)
+        reader->command = g_steal_pointer(&command);
+}
+
 static bool take_row(Reader *reader, PhStatRow *row, GError **error)
 {
     /* Where a row has several metrics, its noise and running share follow the last. */
     if (!row->metric && !row->opens_group && reader->row.metric) {
-        if (row->noise != NOT_STATED)
+        if (reader->row.noise == NOT_STATED)
             reader->row.noise = row->noise;
-        if (row->running != NOT_STATED)
+        if (reader->row.running == NOT_STATED)
             reader->row.running = row->running;
     }
     if (!row->metric && !row->opens_group && !row->share)
@@ -136,7 +156,7 @@ static bool read_other_line(Reader *reader, const char *text, GError **error)
 static bool skip_line(Reader *reader, const char *text, GError **error)
 {
     const bool in_block = ph_stat_runs_in_block(reader->runs);
-    if (!ph_input_line_was_ended(reader->input) &&
+    if (!ph_input_line_was_ended(reader->reading->input) &&
         (in_block || (reader->after_perf && starts_as_row(text))))
         return refuse_cut_line(error);
     if (strstr(text, "\"counter-value\""))
@@ -159,6 +179,7 @@ static bool read_line(char *line, void *data, GError **error)
         return true;
     if (g_str_has_prefix(text, HEADER)) {
         reader->target = target_of(text + strlen(HEADER));
+        note_command(reader, text + strlen(HEADER));
         return pass_row_on(reader, error) && read_header(reader, text, error);
     }
     if (g_str_has_prefix(text, STARTED)) {
@@ -175,7 +196,7 @@ static bool read_line(char *line, void *data, GError **error)
     if (!(in_block ? ph_stat_parse_human(line, &row) : parse_row(line, reader->separator, &row)))
         return skip_line(reader, text, error);
     const bool surely_perfs = in_block || row.certain;
-    if (!ph_input_line_was_ended(reader->input) && !row.complete &&
+    if (!ph_input_line_was_ended(reader->reading->input) && !row.complete &&
         (surely_perfs || reader->after_perf))
         return refuse_cut_line(error);
     reader->after_perf = surely_perfs || !row.metric;
@@ -186,12 +207,13 @@ static bool read_perf_stat(PhReading *reading, GError **error)
 {
     g_autoptr(PhStatRuns) runs = ph_stat_runs_new(reading);
     g_autoptr(GString) separator = g_string_new(NULL);
-    Reader reader = {reading->input, runs, separator, PH_STAT_ROW(FORM_HUMAN)};
-    const bool read = ph_input_each_line(reading->input, read_line, &reader, error) &&
+    Reader reader = {reading, runs, separator, PH_STAT_ROW(FORM_HUMAN)};
+    const bool read = ph_each_printed_line(reading->input, read_line, &reader, error) &&
                       (!reader.in_header || refuse_cut_line(error)) &&
                       pass_row_on(&reader, error) && ph_stat_runs_end(runs, error);
     ph_stat_row_clear(&reader.row);
     g_free(reader.labels);
+    g_free(reader.command);
     return read;
 }
 

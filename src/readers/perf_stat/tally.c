@@ -1,6 +1,7 @@
 #include "tally.h"
 
 #include "../counters.h"
+#include "shares.h"
 
 #include "perfhist/limits.h"
 #include "perfhist/unit.h"
@@ -42,13 +43,6 @@ typedef struct {
     Reading readings[PH_MAX_CORE_TYPES];
 } Cell;
 
-/* A top-down share in the open interval. */
-typedef struct {
-    Total *total;
-    const char *core_type;
-    double percent;
-} Share;
-
 struct PhStatTally {
     PhStatTarget target;
     unsigned repeats;
@@ -89,7 +83,7 @@ PhStatTally *ph_stat_tally_new(PhStatTarget target, unsigned repeats)
         .by_name = g_hash_table_new(g_str_hash, g_str_equal),
         .cells = g_ptr_array_new_with_free_func(g_free),
         .by_place = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .shares = g_array_new(FALSE, FALSE, sizeof(Share)),
+        .shares = g_array_new(FALSE, FALSE, sizeof(PhStatShare)),
         .core_type = "",
     };
     return tally;
@@ -159,7 +153,7 @@ static Amount combine_core_types(PhStatTally *tally, const Cell *cell)
     return sum;
 }
 
-/* The cycles spent on a core type in the open interval; 1 where they were not counted. */
+/* The cycles spent on a core type in the open interval; 0 where they were not counted. */
 static double cycles_on(const Cell *cycles, const char *core_type, PhStatTarget target)
 {
     for (size_t i = 0; cycles && i < cycles->count; i++) {
@@ -168,25 +162,23 @@ static double cycles_on(const Cell *cycles, const char *core_type, PhStatTarget 
         if (g_str_equal(reading->core_type, core_type))
             return MAX(ph_number_to_double(reading->amount.count) * share, 1);
     }
-    return 1;
+    return 0;
 }
 
-/* Shares are averaged by the cycles behind them. One "nan" spoils its core type's others. */
+/* Shares are averaged by the cycles behind them. */
 static void close_shares(PhStatTally *tally, const Cell *cycles)
 {
-    g_autoptr(GHashTable) spoilt = g_hash_table_new(g_str_hash, g_str_equal);
-    const Share *shares = (const Share *)(void *)tally->shares->data;
-    for (guint i = 0; i < tally->shares->len; i++)
-        if (isnan(shares[i].percent) && ph_catalog_find(shares[i].total->metric))
-            g_hash_table_add(spoilt, (void *)shares[i].core_type);
     for (guint i = 0; i < tally->shares->len; i++) {
-        Total *total = shares[i].total;
-        if (isnan(shares[i].percent) || g_hash_table_contains(spoilt, shares[i].core_type))
-            continue;
-        const double weight = cycles_on(cycles, shares[i].core_type, tally->target);
+        PhStatShare *share = &g_array_index(tally->shares, PhStatShare, i);
+        share->weight = cycles_on(cycles, share->core_type, tally->target);
+    }
+    ph_stat_shares_weigh(tally->shares);
+    for (guint i = 0; i < tally->shares->len; i++) {
+        const PhStatShare *share = &g_array_index(tally->shares, PhStatShare, i);
+        Total *total = g_hash_table_lookup(tally->by_name, share->metric);
         total->sum.count =
-            ph_number_add(total->sum.count, ph_number_real(shares[i].percent * weight));
-        total->parts += weight;
+            ph_number_add(total->sum.count, ph_number_real(share->percent * share->weight));
+        total->parts += share->weight;
     }
     g_array_set_size(tally->shares, 0);
 }
@@ -301,9 +293,9 @@ bool ph_stat_tally_add(PhStatTally *tally, const PhStatRow *row, GError **error)
     if (row->metric && !add_event(tally, row, error))
         return false;
     if (row->share) {
-        const Share share = {total_of(tally, row->share, PH_UNIT_PERCENT), tally->core_type,
-                             row->percent};
-        share.total->is_share = true;
+        Total *total = total_of(tally, row->share, PH_UNIT_PERCENT);
+        total->is_share = true;
+        const PhStatShare share = {total->metric, tally->core_type, row->percent, row->running};
         g_array_append_val(tally->shares, share);
     }
     if (++tally->rows > PH_MAX_STAT_ROWS)

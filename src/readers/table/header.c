@@ -37,6 +37,15 @@ static const char *const column_titles[PH_COLUMN_COUNT][8] = {
     [PH_COLUMN_DEVIATION] = {"deviation"},
 };
 
+/* Not every unit: "latency_min" is seldom in minutes. */
+static const char *const title_units[] = {"ns", "us",  "ms", "s",   "sec", "seconds", "bytes",
+                                          "kb", "kib", "mb", "mib", "gb",  "gib",     NULL};
+
+/* Columns of numbers that say how much was run, and what was run. */
+static const char *const tally_titles[] = {"iterations", "iters", "samples",    "rounds",
+                                           "runs",       "count", "operations", NULL};
+static const char *const setting_titles[] = {"threads", "size", "n", "param", "parameter", NULL};
+
 /* "Wall Time" and "wall_time" are "wall-time". */
 static char *fold(const char *name)
 {
@@ -59,12 +68,10 @@ static const char *cut_bracketed_unit(char *title)
 /* Cuts a time or size off "name_ms". Returns it, or "". */
 static const char *cut_suffixed_unit(char *title)
 {
-    /* Not every unit: "latency_min" is seldom in minutes. */
-    static const char *const units[] = {"ns", "us",  "ms", "s",   "sec", "seconds", "bytes",
-                                        "kb", "kib", "mb", "mib", "gb",  "gib",     NULL};
     g_autofree char *folded = fold(title);
     const char *dash = strrchr(folded, '-');
-    if (!dash || dash == folded || !g_strv_contains(units, dash + 1) || strstr(folded, "-per-"))
+    if (!dash || dash == folded || !g_strv_contains(title_units, dash + 1) ||
+        strstr(folded, "-per-"))
         return "";
     title[dash - folded] = '\0';
     return title + (dash - folded) + 1;
@@ -84,25 +91,51 @@ static bool is_known_unit(const char *spelling)
            ph_unit_quantity(unit) != PH_QUANTITY_OTHER;
 }
 
-/* Splits a title into a name and a unit. In "latency (p99)" the brackets are part of the name. */
-static PhValueColumn parse_title(const char *title, size_t position, bool names_metric)
+/* The unit of a column that has no other name, such as "seconds" or "ops_per_sec"; or "". */
+static char *title_as_unit(const char *title)
 {
-    char *name = g_strdup(title);
-    char *unit = g_strdup(cut_bracketed_unit(name));
-    if (names_metric && !is_known_unit(unit)) {
-        *unit = '\0';
-        g_strlcpy(name, title, strlen(title) + 1);
+    g_autofree char *folded = fold(title);
+    g_autoptr(GString) unit = g_string_new(folded);
+    g_string_replace(unit, "-per-", "/", 1);
+    const bool is_unit = g_strv_contains(title_units, unit->str) ||
+                         (strchr(unit->str, '/') && is_known_unit(unit->str));
+    return g_strdup(is_unit ? unit->str : "");
+}
+
+/* Cuts the unit off a title. In "latency (p99)" the brackets are part of a metric's name. */
+static char *cut_unit(char *title, bool names_metric)
+{
+    g_autofree char *copy = g_strdup(title);
+    const char *bracketed = cut_bracketed_unit(copy);
+    if (*bracketed && (!names_metric || is_known_unit(bracketed)))
+        return g_strdup(cut_bracketed_unit(title));
+    const char *suffixed = known_metric(title) ? "" : cut_suffixed_unit(title);
+    return *suffixed || known_metric(title) ? g_strdup(suffixed) : title_as_unit(title);
+}
+
+static void add_value_column(PhHeader *header, size_t position)
+{
+    const bool names_metric = position != header->position[PH_COLUMN_VALUE];
+    g_autofree char *name = g_strdup(header->titles[position]);
+    PhValueColumn column = {position, .unit = cut_unit(name, names_metric)};
+    if (names_metric) {
+        const PhKnownMetric *known = known_metric(name);
+        g_autofree char *folded = fold(name);
+        column.metric = g_strdup(known ? known->name : name);
+        column.is_setting = !*column.unit && g_strv_contains(setting_titles, folded);
+        column.is_count =
+            known ? !*known->unit : column.is_setting || g_strv_contains(tally_titles, folded);
     }
-    if (!*unit && !known_metric(name)) {
-        g_free(unit);
-        unit = g_strdup(cut_suffixed_unit(name));
-    }
-    const PhKnownMetric *known = known_metric(name);
-    if (known || !names_metric) {
-        g_free(name);
-        name = names_metric ? g_strdup(known->name) : NULL;
-    }
-    return (PhValueColumn){position, name, unit};
+    guint index = header->values->len;
+    while (index > 0 && g_array_index(header->values, PhValueColumn, index - 1).position > position)
+        index--;
+    g_array_insert_val(header->values, index, column);
+}
+
+void ph_header_take_as_metric(PhHeader *header, PhColumn column)
+{
+    add_value_column(header, header->position[column]);
+    header->position[column] = PH_NO_COLUMN;
 }
 
 static void clear_value_column(void *data)
@@ -127,6 +160,12 @@ static PhColumn column_titled(const char *title)
     return PH_COLUMN_COUNT;
 }
 
+static bool has_time(const char *cell)
+{
+    const char *colon = strchr(cell, ':');
+    return colon && colon > cell && g_ascii_isdigit(colon[-1]) && g_ascii_isdigit(colon[1]);
+}
+
 /* How much a record looks like a header: by its known titles, then by its size; 0 for not. */
 static size_t likeness(const PhCsv *csv)
 {
@@ -137,7 +176,8 @@ static size_t likeness(const PhCsv *csv)
         PhNumber number;
         if (!*csv->cells[i])
             continue;
-        if (ph_number_parse(csv->cells[i], &number))
+        /* A time is that of a log, whose first columns may name a job "benchmark". */
+        if (ph_number_parse(csv->cells[i], &number) || has_time(csv->cells[i]))
             return 0;
         const PhColumn column = column_titled(csv->cells[i]);
         known += column != PH_COLUMN_COUNT && !has[column];
@@ -255,27 +295,41 @@ static bool require(const PhHeader *header, PhColumn column, GError **error)
                    column_titles[column][0]);
 }
 
+/* Not where another column could be a misspelt `metric`. */
+static bool unit_names_metric(const PhHeader *header)
+{
+    return header->values->len == 1 && (header->position[PH_COLUMN_UNIT] != PH_NO_COLUMN ||
+                                        *g_array_index(header->values, PhValueColumn, 0).unit);
+}
+
+/* It passes for a wide table, but its modes and parameters would be lost in the names. */
+static bool is_jmhs(const PhHeader *header)
+{
+    const char *const *titles = (const char *const *)header->titles;
+    return g_strv_contains(titles, "Mode") && g_strv_contains(titles, "Score");
+}
+
 bool ph_header_interpret(PhHeader *header, GError **error)
 {
     if (header->width > MOST_COLUMNS)
         return ph_fail(error, PH_ERROR_LIMIT, "the header is over the limit of %d metrics",
                        PH_MAX_RUN_VALUES);
+    if (is_jmhs(header))
+        return ph_fail(error, PH_ERROR_INPUT, "JMH's CSV is not read; run JMH with -rf json");
     if (!place_columns(header, error) || !require(header, PH_COLUMN_BENCHMARK, error))
         return false;
     const bool wide = ph_header_is_wide(header);
     for (size_t i = 0; i < header->width; i++) {
         const bool unknown =
             *header->titles[i] && column_titled(header->titles[i]) == PH_COLUMN_COUNT;
-        if (wide ? unknown : i == header->position[PH_COLUMN_VALUE]) {
-            const PhValueColumn column = parse_title(header->titles[i], i, wide);
-            g_array_append_val(header->values, column);
-        } else if (unknown) {
+        if (i == header->position[PH_COLUMN_VALUE] || (wide && unknown))
+            add_value_column(header, i);
+        else if (unknown)
             g_ptr_array_add(header->ignored, header->titles[i]);
-        }
     }
     if (!wide)
         return require(header, PH_COLUMN_VALUE, error);
-    if (header->position[PH_COLUMN_VALUE] != PH_NO_COLUMN || header->values->len == 0)
+    if (header->position[PH_COLUMN_VALUE] != PH_NO_COLUMN && !unit_names_metric(header))
         return require(header, PH_COLUMN_METRIC, error);
     return true;
 }

@@ -33,8 +33,10 @@ typedef enum {
 /* A column of numbers: `value`, or in a wide table one for each metric. */
 typedef struct {
     size_t position;
-    char *metric; /* NULL for `value` */
-    char *unit;   /* as in "wall-time (ms)"; or "" */
+    char *metric;    /* NULL for `value` */
+    char *unit;      /* as in "wall-time (ms)"; or "" */
+    bool is_count;   /* so a wide table's `unit` column is not about it */
+    bool is_setting; /* its title suggests a parameter, such as the number of threads */
 } PhValueColumn;
 
 typedef struct {
@@ -54,6 +56,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PhHeader, ph_header_free)
 
 /* Fills in the columns from the titles. Refuses a header that lacks one or has one twice. */
 bool ph_header_interpret(PhHeader *header, GError **error);
+
+/* Makes a wide table's column a metric after all, as `cpu` is where it holds numbers. */
+void ph_header_take_as_metric(PhHeader *header, PhColumn column);
 
 /* Whether it has a column for each metric and a run on each row. */
 bool ph_header_is_wide(const PhHeader *header);

@@ -132,7 +132,11 @@ bool ph_cell_survey(PhNotation *notation, const char *cell)
     PhNumber number;
     if (parse_count(cell, &number))
         return true;
-    g_autofree char *text = copy_number(cell, number_length(cell));
+    const size_t length = number_length(cell);
+    /* Several words are a name, as "13th Gen Core" is, and no unit. */
+    if (strchr(skip_spaces(cell + length), ' ') && g_ascii_isalpha(cell[length]))
+        return false;
+    g_autofree char *text = copy_number(cell, length);
     return ambiguous_mark(text) || parse_plain(notation, text, &number);
 }
 

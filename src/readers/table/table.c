@@ -2,6 +2,7 @@
  * The table format: CSV or its kin, with a row for each value or a column for each metric. The
  * start of the table is read twice: first to learn how it writes numbers and dates.
  */
+#include "../harness/measure.h"
 #include "../reader.h"
 #include "csv.h"
 #include "gather.h"
@@ -14,6 +15,9 @@
 #define SURVEYED_BYTES PH_MIB
 #define WAITING_BYTES (80 * PH_MIB)
 
+/* In a wide table these are metrics if they hold only numbers. */
+static const PhColumn labels_or_metrics[] = {PH_COLUMN_CPU, PH_COLUMN_SETUP};
+
 typedef struct Table Table;
 typedef bool (*RecordFunc)(Table *table, GError **error);
 
@@ -25,11 +29,11 @@ typedef struct {
 
 struct Table {
     PhReading *reading;
-    const PhHeader *header;
+    PhHeader *header;
     PhKinds *kinds;
     PhGatherer *gatherer;
     PhNotation notation;
-    Contents *contents; /* for each of header->values */
+    Contents *contents; /* by position */
 
     /* The pass under way. */
     PhInput *input;
@@ -72,6 +76,19 @@ static bool repeats_header(const Table *table, size_t width)
     return strstr(cell_at(table, 0), table->header->titles[0]);
 }
 
+/* Markdown's, below the header: |---|--:| */
+static bool is_rule(const Table *table)
+{
+    bool dashes = false;
+    for (size_t i = 0; i < table->csv->count; i++) {
+        const char *text = table->csv->cells[i];
+        if (text[strspn(text, "-:")] != '\0')
+            return false;
+        dashes |= *text != '\0';
+    }
+    return dashes;
+}
+
 static bool holds_no_data(const Table *table)
 {
     const size_t width = ph_csv_width(table->csv);
@@ -80,7 +97,8 @@ static bool holds_no_data(const Table *table)
     const bool is_comment =
         *first == '#' &&
         (width == 1 || (first[1] == ' ' && table->csv->count < table->header->width));
-    return width == 0 || is_comment || repeats_header(table, width);
+    return width == 0 || is_comment || repeats_header(table, width) ||
+           (table->row.line == table->header->line + 1 && is_rule(table));
 }
 
 static bool on_line(char *line, void *data, GError **error)
@@ -109,15 +127,22 @@ static bool each_record(Table *table, PhInput *input, RecordFunc on_record, GErr
            ph_fail(&table->failure, PH_ERROR_INPUT, "a quote that opens here is never closed");
 }
 
+static void survey_values(Table *table, size_t position)
+{
+    const char *text = cell_at(table, position);
+    if (ph_cell_is_missing(text))
+        return;
+    Contents *contents = &table->contents[position];
+    *(ph_cell_survey(&table->notation, text) ? &contents->numbers : &contents->text) = true;
+}
+
 static bool survey_record(Table *table, G_GNUC_UNUSED GError **error)
 {
-    for (size_t i = 0; i < table->header->values->len; i++) {
-        const char *text = cell_at(table, value_column(table, i)->position);
-        if (ph_cell_is_missing(text))
-            continue;
-        *(ph_cell_survey(&table->notation, text) ? &table->contents[i].numbers
-                                                 : &table->contents[i].text) = true;
-    }
+    const PhHeader *header = table->header;
+    for (size_t i = 0; i < header->values->len; i++)
+        survey_values(table, value_column(table, i)->position);
+    for (size_t i = 0; ph_header_is_wide(header) && i < G_N_ELEMENTS(labels_or_metrics); i++)
+        survey_values(table, header->position[labels_or_metrics[i]]);
     const char *date = cell(table, PH_COLUMN_DATE);
     if (strcmp(date, table->date_cell->str) != 0) {
         g_string_assign(table->date_cell, date);
@@ -137,14 +162,21 @@ static void survey(Table *table, const char *head)
     each_record(table, input, survey_record, NULL);
     g_clear_error(&table->failure);
     g_string_truncate(table->date_cell, 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(labels_or_metrics); i++) {
+        const size_t position = table->header->position[labels_or_metrics[i]];
+        if (position != PH_NO_COLUMN && table->contents[position].numbers &&
+            !table->contents[position].text)
+            ph_header_take_as_metric(table->header, labels_or_metrics[i]);
+    }
 }
 
 /* A wide table may have a column of notes. */
 static bool is_text_column(const Table *table, size_t index)
 {
-    const char *metric = value_column(table, index)->metric;
-    return table->contents[index].text && !table->contents[index].numbers && metric &&
-           !ph_catalog_find(metric);
+    const PhValueColumn *column = value_column(table, index);
+    const Contents *contents = &table->contents[column->position];
+    return contents->text && !contents->numbers && column->metric &&
+           !ph_catalog_find(column->metric);
 }
 
 static bool check_width(const Table *table, GError **error)
@@ -228,6 +260,18 @@ static bool merge_unit(const char **unit, const char *other, GError **error)
                    other);
 }
 
+/* A wide table's `unit` is that of its times, say, and not of the iterations beside them. */
+static const char *shared_unit(const Table *table, const PhValueColumn *column)
+{
+    return column->is_count && table->header->values->len > 1 ? "" : cell(table, PH_COLUMN_UNIT);
+}
+
+static const char *metric_of(const char *unit)
+{
+    const char *known = ph_metric_of_unit(unit);
+    return known ? known : "value";
+}
+
 static bool read_value(Table *table, const PhValueColumn *column, GError **error)
 {
     PhKindCells cells = {
@@ -238,9 +282,11 @@ static bool read_value(Table *table, const PhValueColumn *column, GError **error
     PhNumber number;
     if (!ph_cell_number(&table->notation, cell_at(table, column->position), &number, &cells.unit,
                         error) ||
-        !merge_unit(&cells.unit, cell(table, PH_COLUMN_UNIT), error) ||
+        !merge_unit(&cells.unit, shared_unit(table, column), error) ||
         !merge_unit(&cells.unit, column->unit, error))
         return false;
+    if (!column->metric && ph_header_is_wide(table->header))
+        cells.metric = metric_of(cells.unit);
     const PhKind *kind = ph_kinds_find(table->kinds, &cells, error);
     if (!kind)
         return false;
@@ -273,18 +319,27 @@ static bool read_record(Table *table, GError **error)
     return true;
 }
 
+static void warn_of_column(const Table *table, const char *title, const char *fate)
+{
+    ph_reading_warn(table->reading,
+                    "the column '%.80s' %s; if it tells results apart, make it part of the "
+                    "benchmark's name",
+                    title, fate);
+}
+
 static void warn_of_omissions(const Table *table)
 {
     const PhHeader *header = table->header;
     for (guint i = 0; i < header->ignored->len; i++)
-        ph_reading_warn(table->reading,
-                        "the column '%.80s' is not stored; if it tells results apart, make it "
-                        "part of the benchmark's name",
-                        (const char *)header->ignored->pdata[i]);
-    for (size_t i = 0; i < header->values->len; i++)
+        warn_of_column(table, header->ignored->pdata[i], "is not stored");
+    for (size_t i = 0; i < header->values->len; i++) {
+        const PhValueColumn *column = value_column(table, i);
+        const char *title = header->titles[column->position];
         if (is_text_column(table, i))
-            ph_reading_warn(table->reading, "the column '%.80s' holds no numbers and is not stored",
-                            header->titles[value_column(table, i)->position]);
+            warn_of_column(table, title, "holds no numbers and is not stored");
+        else if (column->is_setting)
+            warn_of_column(table, title, "is stored as a metric");
+    }
     if (table->missing)
         ph_reading_warn(table->reading, "%s missing and not stored, the first on line %zu",
                         ph_text_count(table->missing, "value").text, table->first_missing_line);
@@ -298,6 +353,9 @@ static void warn_of_omissions(const Table *table)
 static bool read_rows(Table *table, const char *head, GError **error)
 {
     survey(table, head);
+    if (table->header->values->len == 0)
+        return ph_fail(error, PH_ERROR_INPUT, "%s:%zu: the header has no column of values",
+                       ph_input_name(table->reading->input), table->header->line);
     g_autoptr(GError) unreadable = NULL;
     if (each_record(table, table->reading->input, read_record, &unreadable) &&
         ph_gatherer_finish(table->gatherer, &table->failure)) {
@@ -331,7 +389,7 @@ static bool read_table(PhReading *reading, GError **error)
     g_autoptr(PhGatherer) gatherer =
         ph_gatherer_new(reading, ph_header_is_wide(header), WAITING_BYTES);
     g_autoptr(GString) date_cell = g_string_new(NULL);
-    g_autofree Contents *contents = g_new0(Contents, header->values->len);
+    g_autofree Contents *contents = g_new0(Contents, header->width);
     Table table = {
         .reading = reading,
         .header = header,

@@ -2,9 +2,10 @@
 #include "events.h"
 #include "forms.h"
 
+#include "../lines.h"
 #include "../profile.h"
 
-/* A line with two events gives them in brackets, after their sum. */
+/* A line with two events gives them in brackets, after their sum. Early versions call LL L2. */
 static const struct {
     const char *label;
     size_t count;
@@ -13,9 +14,11 @@ static const struct {
     {"Irefs", 1, {PH_EVENT_IR}},
     {"I1misses", 1, {PH_EVENT_I1MR}},
     {"LLimisses", 1, {PH_EVENT_ILMR}},
+    {"L2imisses", 1, {PH_EVENT_ILMR}},
     {"Drefs", 2, {PH_EVENT_DR, PH_EVENT_DW}},
     {"D1misses", 2, {PH_EVENT_D1MR, PH_EVENT_D1MW}},
     {"LLdmisses", 2, {PH_EVENT_DLMR, PH_EVENT_DLMW}},
+    {"L2dmisses", 2, {PH_EVENT_DLMR, PH_EVENT_DLMW}},
     {"Branches", 2, {PH_EVENT_BC, PH_EVENT_BI}},
     {"Mispredicts", 2, {PH_EVENT_BCM, PH_EVENT_BIM}},
 };
@@ -36,7 +39,7 @@ typedef struct {
 
 bool ph_valgrind_is_log(const char *head)
 {
-    return strstr(head, "== I") && g_regex_match_simple(PREFIX "I ++refs:", head, G_REGEX_RAW, 0);
+    return strstr(head, "refs:") && ph_head_matches(PREFIX "I ++refs:", head);
 }
 
 static Summary *summary_of(Parser *parser, const char *process, bool starts)
@@ -62,13 +65,15 @@ static bool parse_count(const char *text, int64_t *count)
 static bool read_counts(Summary *summary, size_t row, const char *text)
 {
     g_autofree char *spaced = g_strdelimit(g_strdup(text), "()+\t", ' ');
-    g_auto(GStrv) words = g_strsplit(spaced, " ", -1);
+    g_autoptr(GPtrArray) words = ph_split_words(spaced);
     int64_t counts[3] = {0};
     size_t found = 0;
-    for (char **word = words; *word; word++)
-        if (**word && !g_ascii_isalpha(**word) &&
-            (found == G_N_ELEMENTS(counts) || !parse_count(*word, &counts[found++])))
+    for (guint i = 0; i < words->len; i++) {
+        const char *word = words->pdata[i];
+        if (!g_ascii_isalpha(*word) &&
+            (found == G_N_ELEMENTS(counts) || !parse_count(word, &counts[found++])))
             return false;
+    }
     const bool has_parts = rows[row].count > 1;
     if (has_parts ? found != 3 || counts[0] != counts[1] + counts[2] : found != 1)
         return false;
@@ -112,7 +117,7 @@ bool ph_valgrind_read_log(PhReading *reading, GError **error)
     g_autoptr(GPtrArray) summaries = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) latest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Parser parser = {pattern, summaries, latest};
-    if (!ph_input_each_line(reading->input, read_line, &parser, error))
+    if (!ph_each_printed_line(reading->input, read_line, &parser, error))
         return false;
     for (guint i = 0; i < summaries->len; i++) {
         const Summary *summary = summaries->pdata[i];

@@ -180,8 +180,11 @@ bool ph_vtune_add_entry(PhVtuneReport *report, size_t depth, const char *label, 
     const char *unit = NULL;
     if (!path || !*name)
         return true;
-    if (!parse_value(value, report->decimal_mark, &number, &unit))
-        return !g_ascii_isdigit(*value) || !ph_catalog_find(stored_name(path)) ||
+    /* A unit after a count is somebody's abbreviation, as in "6.4 G". */
+    const PhKnownMetric *known = ph_catalog_find(stored_name(path));
+    if (!parse_value(value, report->decimal_mark, &number, &unit) ||
+        (known && !*known->unit && *unit))
+        return !g_ascii_isdigit(*value) || !known ||
                ph_fail(error, PH_ERROR_INPUT, "%s: '%.40s' is not a number", label, value);
     if (!*unit && g_str_has_suffix(name, "-time"))
         unit = "s";

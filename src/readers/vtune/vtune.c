@@ -222,7 +222,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reader, clear_reader)
 static bool read_vtune(PhReading *reading, GError **error)
 {
     g_auto(Reader) reader = {.reading = reading, .name_column = -1};
-    if (!ph_input_each_line(reading->input, read_line, &reader, error))
+    if (!ph_each_printed_line(reading->input, read_line, &reader, error))
         return false;
     /* People paste the top of the text; nobody trims the CSV. */
     if (reader.csv && reader.in_tree)
@@ -255,7 +255,7 @@ static bool shows_vtune(char *line, void *data)
 static bool recognise_vtune(const char *head)
 {
     bool after_elapsed = false;
-    return strstr(head, ELAPSED) && ph_head_has_line(head, shows_vtune, &after_elapsed);
+    return strstr(head, "Elapsed") && ph_head_has_line(head, shows_vtune, &after_elapsed);
 }
 
 const PhFormat ph_format_vtune = {

@@ -1,0 +1,5 @@
+/* For what people bring that is near to a known format. */
+#pragma once
+
+/* "; " and how to get a file that can be read, or "" if `head` is nothing familiar. */
+const char *ph_advice_for_unknown(const char *head);

@@ -1,0 +1,19 @@
+/*
+ * For tools that print text. It often arrives by way of a CI log, a terminal, a mail or a web page,
+ * so each line is taken without the time stamps, colours and quote marks that those add.
+ */
+#pragma once
+
+#include "reader.h"
+
+/* ph_input_each_line(), with each line as the tool printed it. */
+bool ph_each_printed_line(PhInput *input, PhLineFunc func, void *data, GError **error);
+
+/* Whether `test` holds for a line of `head`. It gets a copy, cut to the length of a name. */
+bool ph_head_has_line(const char *head, bool (*test)(char *line, void *data), void *data);
+
+/* Whether a regular expression matches a line of `head`. */
+bool ph_head_matches(const char *pattern, const char *head);
+
+/* The words of a line, which is cut up. */
+GPtrArray *ph_split_words(char *line);

@@ -1,0 +1,115 @@
+/* Results that come by way of a CI log, a terminal, a mail or a web page. */
+#include "support/check.h"
+#include "support/described.h"
+
+static const char *const samples[] = {
+    "fixtures/perf-stat/default.txt",
+    "fixtures/perf-stat/append.csv",
+    "fixtures/perf-stat/intervals-per-cpu.json",
+    "fixtures/likwid/two-threads.txt",
+    "fixtures/vtune/uarch-exploration.txt",
+    "fixtures/valgrind/cachegrind-columns.log",
+    "fixtures/go/two-packages.txt",
+    "fixtures/go/events.jsonl",
+    "fixtures/cargo/criterion.txt",
+    "fixtures/cargo/libtest.txt",
+};
+
+static void assert_unchanged_by(const char *pattern, const char *replacement)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(samples); i++) {
+        g_autofree char *text = NULL;
+        assert_true(g_file_get_contents(samples[i], &text, NULL, NULL));
+        g_autofree char *changed =
+            g_regex_replace_literal(regex, text, -1, 0, replacement, 0, NULL);
+        g_autoptr(Read) clean = read_text(text);
+        g_autofree char *wanted = describe(clean);
+        assert_null(clean->error);
+        assert_text_gives(changed, wanted);
+    }
+}
+
+static void what_precedes_each_line_is_dropped(G_GNUC_UNUSED void **state)
+{
+    const char *const prefixes[] = {
+        "2025-01-06T10:00:00.1234567Z ",
+        "benchmark\tRun\t2025-01-06T10:00:00.1234567Z ",
+        "2025-01-06T10:00:00.123456Z 01E ",
+        "[2025-01-06T10:00:00.123Z] ",
+        "[2025-01-06 10:00:00] ",
+        "10:00:00  ",
+        "#12 3.456 ",
+        "> > ",
+        "    ",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
+        assert_unchanged_by("^", prefixes[i]);
+}
+
+static void colours_and_no_break_spaces_are_dropped(G_GNUC_UNUSED void **state)
+{
+    assert_unchanged_by("\\b", "\033[1;31m\033(B");
+    assert_unchanged_by(" ", "\u00a0");
+}
+
+static void criterions_progress_does_not_hide_a_name(G_GNUC_UNUSED void **state)
+{
+    const char *const starts[] = {
+        "Benchmarking a: Collecting 100 samples ia\n",
+        "Benchmarking a:\n",
+        "Benchmarking aBenchmarking a: Analyzinga ",
+        "a\nBenchmarking b: Warming up\n",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(starts); i++) {
+        g_autofree char *text =
+            g_strconcat("Gnuplot not found\n", starts[i], "  time:   [2 ns 2 ns 2 ns]\n", NULL);
+        assert_text_gives(text, "a x100: wall-time=2 ns\n");
+    }
+}
+
+static void an_old_cachegrinds_l2_is_the_last_level(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(Read) result = read_text("==1== I refs: 900\n==1== I1 misses: 9\n"
+                                       "==1== L2i misses: 4\n==1== D refs: 30 (20 rd + 10 wr)\n"
+                                       "==1== D1 misses: 8 (5 rd + 3 wr)\n"
+                                       "==1== L2d misses: 3 (2 rd + 1 wr)\n");
+    assert_near(number_of(run_at(result, 0), "sim-cache-misses"), 7, 0);
+}
+
+static void an_abbreviated_count_is_refused(G_GNUC_UNUSED void **state)
+{
+    assert_text_refused("Elapsed Time: 2.5s\nClockticks: 6.4 G\n", "input:2: Clockticks: '6.4 G'");
+}
+
+static void other_output_of_a_harness_gets_the_option_to_use(G_GNUC_UNUSED void **state)
+{
+    const char *const cases[][2] = {
+        {"Benchmark   Time   CPU   Iterations\nBM_a   5 ns   5 ns   100\n", "--benchmark_out"},
+        {"name,iterations,real_time,cpu_time,time_unit\nBM_a,100,5,5,ns\n", "--benchmark_out"},
+        {"Benchmark 1: ls\n  Time (mean ± σ):  1.0 ms ± 0.1 ms\n", "--export-json"},
+        {"command,mean,stddev,median\nls,1,0,1\n", "--export-json"},
+        {"Benchmark  (n)  Mode  Cnt  Score  Error  Units\nA.b  1  avgt  5  2.0  ns/op\n",
+         "-rf json"},
+        {"Benchmark,Mode,Threads,Samples,Score,Unit\nA.b,avgt,1,5,2.0,ns/op\n", "-rf json"},
+        {"Name (time in us)  Min  Max\ntest_a  1.0  2.0\n", "--benchmark-json"},
+        {"name  old time/op  new time/op\nA-2  5ns  6ns\n", "benchstat"},
+        {"Events recorded:  Ir\n", "the file that valgrind wrote"},
+        {"test,seconds\na,1\n", "a column titled 'benchmark'"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_text_refused(cases[i][0], cases[i][1]);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(what_precedes_each_line_is_dropped),
+        cmocka_unit_test(colours_and_no_break_spaces_are_dropped),
+        cmocka_unit_test(criterions_progress_does_not_hide_a_name),
+        cmocka_unit_test(an_old_cachegrinds_l2_is_the_last_level),
+        cmocka_unit_test(an_abbreviated_count_is_refused),
+        cmocka_unit_test(other_output_of_a_harness_gets_the_option_to_use),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
