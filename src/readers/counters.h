@@ -3,6 +3,9 @@
 
 #include "lines.h"
 
+/* A counter that failed reads as 2^64 less a little. */
+#define PH_FAILED_COUNT 0x1p63
+
 /* A metric's name for a tool's label: "L2 miss ratio" gives "l2-miss-ratio". */
 char *ph_label_to_metric(const char *label);
 

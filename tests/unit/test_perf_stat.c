@@ -327,6 +327,18 @@ static void different_commands_in_one_file_draw_a_warning(G_GNUC_UNUSED void **s
     assert_warns(RUN_OF("process id '1'") RUN_OF("process id '2'"), "");
 }
 
+static void a_remark_after_the_footer_is_ignored(G_GNUC_UNUSED void **state)
+{
+    assert_near(only(HEADER "  5  cycles\n  2.5 seconds time elapsed   <- slower\n", "wall-time"),
+                2.5e9, 0);
+}
+
+static void a_count_that_wrapped_around_is_refused(G_GNUC_UNUSED void **state)
+{
+    assert_refused(HEADER "  18,446,744,073,709,551,000  cycles\n" FOOTER, "its counter failed");
+    assert_near(only(HEADER "  9,223,372,036,854,775,807  cycles\n" FOOTER, "cycles"), 0x1p63, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -355,6 +367,8 @@ int main(void)
         cmocka_unit_test(unnamed_core_types_give_the_shares_of_the_longest_running),
         cmocka_unit_test(a_core_type_does_not_prevail_for_having_its_cycles_counted),
         cmocka_unit_test(different_commands_in_one_file_draw_a_warning),
+        cmocka_unit_test(a_remark_after_the_footer_is_ignored),
+        cmocka_unit_test(a_count_that_wrapped_around_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,9 +4,6 @@
 
 #include <math.h>
 
-/* A counter that failed reads as 2^64 less a little. */
-#define BROKEN_COUNT 0x1p63
-
 typedef enum { ADDED, LARGEST, AVERAGED } AcrossThreads;
 
 /* One region in one execution. Its groups took turns, so each counted only part of its time. */
@@ -230,9 +227,9 @@ bool ph_likwid_add_event(PhLikwidRegions *regions, const char *event, const char
     PhNumber count;
     if (!combine(regions, cells, is_fraction ? AVERAGED : ADDED, &count, error))
         return false;
-    if (ph_number_to_double(count) >= BROKEN_COUNT && !regions->broken_event)
+    if (ph_number_to_double(count) >= PH_FAILED_COUNT && !regions->broken_event)
         regions->broken_event = g_strdup(event);
-    if (!(ph_number_to_double(count) < BROKEN_COUNT))
+    if (!(ph_number_to_double(count) < PH_FAILED_COUNT))
         return true;
     /* An uncore event has a row for each box; a core's event on two counters is the same count. */
     PhValue *value = ph_run_find(regions->counts, stored_name(name));

@@ -191,8 +191,10 @@ static const char *footer_metric(const char *words)
     for (size_t i = 0; i < G_N_ELEMENTS(footers); i++) {
         if (!g_str_has_prefix(words, footers[i][0]))
             continue;
-        const char *rest = skip_blanks(words + strlen(footers[i][0]));
-        if (*rest == '\0' || *rest == '(')
+        /* In a paste, a remark or the next line may follow at a distance. */
+        const char *end = words + strlen(footers[i][0]);
+        const char *rest = skip_blanks(end);
+        if (*rest == '\0' || *rest == '(' || rest - end > 1)
             return footers[i][1];
     }
     return NULL;

@@ -238,6 +238,10 @@ static bool already_counts(const Cell *cell, const char *core_type)
 
 static bool add_count(PhStatTally *tally, Total *total, const PhStatRow *row, GError **error)
 {
+    if (ph_number_to_double(row->count) >= PH_FAILED_COUNT && !row->count.is_whole)
+        return ph_fail(error, PH_ERROR_INPUT,
+                       "the count of %s is over 2^63 - 1, so its counter failed; measure again",
+                       total->metric);
     const char *place = is_timed_by_perf(row->metric) ? NULL : row->place;
     g_autofree char *key = g_strconcat(total->metric, "\n", place, NULL);
     Cell *cell = g_hash_table_lookup(tally->by_place, key);

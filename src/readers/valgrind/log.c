@@ -39,7 +39,7 @@ typedef struct {
 
 bool ph_valgrind_is_log(const char *head)
 {
-    return strstr(head, "refs:") && ph_head_matches(PREFIX "I ++refs:", head);
+    return strstr(head, "refs") && ph_head_matches(PREFIX "I ++refs:", head);
 }
 
 static Summary *summary_of(Parser *parser, const char *process, bool starts)
