@@ -57,7 +57,7 @@ PhReport *ph_compare_range(const PhRequest *request, const char *range, PhArena 
 typedef struct {
     const char *benchmark;
     const char *range;          /* as for ph_report(); or NULL */
-    const char *const *metrics; /* globs, ending in NULL; NULL for the most direct cost */
+    const char *const *metrics; /* globs, ending in NULL; NULL for one telling metric */
 } PhHistoryQuery;
 
 PhHistory *ph_history(const PhRequest *request, const PhHistoryQuery *query, PhArena *arena,

@@ -55,6 +55,9 @@ const PhKnownMetric *ph_catalog_find(const char *base);
 /* The scope at the end of a full name, with its colon; else "". */
 const char *ph_metric_scope(const char *metric);
 
+/* The full name less its scope. */
+char *ph_metric_base(const char *metric);
+
 /* How one metric is judged. */
 typedef struct {
     PhDirection direction;

@@ -79,7 +79,7 @@ typedef struct {
 
 typedef struct {
     PhNoiseSource source;
-    PhEstimate before, after; /* sides on one level each stand on their own batches alone */
+    PhEstimate before, after; /* sides on one level mostly stand on their own batches */
     double detectable;        /* the smallest change that would show, in the values' unit; or NaN */
     bool differs;
 } PhJudgement;

@@ -5,8 +5,6 @@
 
 #include <stdint.h>
 
-#define PH_SHORTEST_FULL_ID 40 /* digits of SHA-1; SHA-256 has 64 */
-
 typedef struct PhGit PhGit;
 
 /* The repository around the current folder. Outside one, or without git, `*git` is NULL. */

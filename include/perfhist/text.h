@@ -39,5 +39,14 @@ char *ph_text_suggestion(const char *name, const GPtrArray *candidates);
 /* Whether `text` is at least `shortest` lower-case hexadecimal digits, and nothing else. */
 bool ph_text_is_hex(const char *text, size_t shortest);
 
+/* Whether it is a whole id of git's, SHA-1 or SHA-256. */
+bool ph_text_is_full_id(const char *text);
+
 /* A git id cut to the length that people read; any other name as it is. */
 char *ph_text_short_commit(const char *id);
+
+/* Arrays of names. A `name` of NULL is in none. */
+bool ph_names_contain(const GPtrArray *names, const char *name);
+void ph_names_sort(GPtrArray *names);
+/* "a, b, c" */
+char *ph_names_join(const GPtrArray *names);

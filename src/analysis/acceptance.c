@@ -16,9 +16,15 @@
 static char *id_at(const PhFound *found, uint32_t position)
 {
     const PhFinding *finding = &found->finding;
-    g_autofree char *key = g_strjoin("\n", finding->machine, finding->benchmark, finding->family,
-                                     found->dataset->commits[position]->id, NULL);
-    char *id = g_compute_checksum_for_string(G_CHECKSUM_MD5, key, -1);
+    g_autoptr(GString) key = g_string_new(NULL);
+    g_string_printf(key, "%s\n%s\n%s\n%s", finding->machine, finding->benchmark, finding->family,
+                    found->dataset->commits[position]->id);
+    /* The batches of one commit can hold several changes. */
+    if (found->previous == found->position)
+        g_string_append_printf(key, "\n%zu",
+                               found->change.index -
+                                   ph_positions_before(found->series->positions, found->position));
+    char *id = g_compute_checksum_for_string(G_CHECKSUM_MD5, key->str, -1);
     id[ID_DIGITS] = '\0';
     return id;
 }
@@ -122,14 +128,23 @@ static size_t distance_from(const PhSession *session, const PhFound *found,
     if (!is_about(decision, finding->machine, finding->benchmark, finding->family))
         return SIZE_MAX;
     const PhNode *node = g_hash_table_lookup(session->graph->nodes, decision->commit);
-    const size_t place = GPOINTER_TO_SIZE(g_hash_table_lookup(found->dataset->places, node));
-    if (!place)
+    const size_t position = ph_dataset_position(found->dataset, node);
+    if (position == PH_NOWHERE)
         return SIZE_MAX;
-    const size_t at = ph_positions_before(found->track->positions, place - 1);
+    if (g_str_equal(finding->id, decision->target) && is_as_accepted(found, decision))
+        return 0;
+    const size_t at = ph_positions_before(found->track->positions, position);
     const Whereabouts where = whereabouts(found, 1);
     return at >= where.first && at < where.end && is_as_accepted(found, decision)
-               ? distance(at, where.now)
+               ? 1 + distance(at, where.now)
                : SIZE_MAX;
+}
+
+static void mark(PhFinding *finding, const PhDecision *decision)
+{
+    finding->accepted = true;
+    finding->note = *decision->outcome ? decision->outcome : NULL;
+    finding->id = decision->target;
 }
 
 void ph_mark_accepted(const PhSession *session, PhFound *found, size_t count)
@@ -142,11 +157,17 @@ void ph_mark_accepted(const PhSession *session, PhFound *found, size_t count)
             nearest = apart < least ? &found[j].finding : nearest;
             least = MIN(least, apart);
         }
-        if (nearest) {
-            nearest->accepted = true;
-            nearest->note = *decision->outcome ? decision->outcome : NULL;
-            nearest->id = decision->target;
-        }
+        if (nearest)
+            mark(nearest, decision);
+    }
+}
+
+void ph_mark_accepted_by_id(const PhSession *session, PhFound *found)
+{
+    for (guint i = 0; i < session->accepted->len; i++) {
+        const PhDecision *decision = &g_array_index(session->accepted, PhDecision, i);
+        if (g_str_equal(decision->target, found->finding.id))
+            mark(&found->finding, decision);
     }
 }
 

@@ -38,15 +38,8 @@ static bool resolve_side(PhSession *session, const PhOperand *operand, Side *sid
         return true;
     if (!find_side(session, operand->name, side, error))
         return false;
-    if (side->anchor.line)
-        return ph_anchor_require(session, &side->anchor, error);
-    g_autoptr(GError) as_benchmark = NULL;
-    ph_check_name(session->request->store, PH_NAMES_BENCHMARKS, "revision, file or benchmark",
-                  operand->name, &as_benchmark);
-    if (!as_benchmark || !strstr(as_benchmark->message, "did you mean"))
-        return ph_revision_refuse(session, operand->name, error);
-    g_propagate_error(error, g_steal_pointer(&as_benchmark));
-    return false;
+    return side->anchor.line ? ph_anchor_require(session, &side->anchor, error)
+                             : ph_revision_refuse(session, operand->name, true, error);
 }
 
 static const PhDataset *load_side(PhSession *session, const Side *side, const char *machine,

@@ -178,14 +178,18 @@ static bool find_deciding(Case *c, const Metric **deciding, GError **error)
     return true;
 }
 
+static bool is_time(const Metric *metric)
+{
+    return g_str_equal(metric->series->policy.traits.family, PH_FAMILY_TIME);
+}
+
 /* Whether the older side was timed and the newer was not, whatever else they share. */
 static bool lost_its_time(const Case *c)
 {
     bool was_timed = false;
     for (guint i = 0; i < c->metrics->len; i++) {
         const Metric *metric = &g_array_index(c->metrics, Metric, i);
-        if (metric->result->is_evidence ||
-            !g_str_equal(metric->series->policy.traits.family, PH_FAMILY_TIME))
+        if (metric->result->is_evidence || !is_time(metric))
             continue;
         if (is_shared_cost(metric))
             return false;
@@ -194,16 +198,23 @@ static bool lost_its_time(const Case *c)
     return was_timed;
 }
 
+/* Of the measure of time that moved, else of the most precise, as noise would swamp the mean. */
 static double time_ratio(const Case *c)
 {
+    const Metric *best = NULL;
     for (guint i = 0; i < c->metrics->len; i++) {
         const Metric *metric = &g_array_index(c->metrics, Metric, i);
-        const PhTraits *traits = &metric->series->policy.traits;
-        const double ratio = 1 + metric->result->change_pct / 100;
-        if (is_shared_cost(metric) && g_str_equal(traits->family, PH_FAMILY_TIME) && ratio > 0)
-            return traits->direction == PH_DIRECTION_HIGHER ? 1 / ratio : ratio;
+        if (!is_shared_cost(metric) || !is_time(metric) || !(metric->result->change_pct > -100))
+            continue;
+        if (!best || (!ph_status_has_moved(best->result->status) &&
+                      (ph_status_has_moved(metric->result->status) ||
+                       metric->result->detectable_pct < best->result->detectable_pct)))
+            best = metric;
     }
-    return NAN;
+    if (!best)
+        return NAN;
+    const double ratio = 1 + best->result->change_pct / 100;
+    return best->series->policy.traits.direction == PH_DIRECTION_HIGHER ? 1 / ratio : ratio;
 }
 
 /* The points that a side's centre stands on; the newest, as they are the commit's own. */
@@ -232,16 +243,19 @@ static const PhChange *find_main_step(const Case *c, const Metric *metric)
     const double whole = ph_number_to_double(metric->result->after.centre) -
                          ph_number_to_double(metric->result->before.centre);
     const GArray *changes = ph_series_fit(c->session, series)->changes;
-    for (guint i = changes->len; i-- > 0;) {
+    const PhChange *main_step = NULL;
+    for (guint i = 0; i < changes->len; i++) {
         const PhChange *step = &g_array_index(changes, PhChange, i);
         const PhNode *node =
             c->pair->after.dataset->nodes[ph_position_at(series->positions, step->index)];
         const double share = (step->after - step->before) / whole;
-        if (step->kind == PH_CHANGE_STEP && fabs(share - 1) <= MAIN_STEP_TOLERANCE &&
-            g_ptr_array_find(c->between, node, NULL))
-            return step;
+        if (fabs(share) <= MAIN_STEP_TOLERANCE || !g_ptr_array_find(c->between, node, NULL))
+            continue;
+        if (main_step || step->kind != PH_CHANGE_STEP || fabs(share - 1) > MAIN_STEP_TOLERANCE)
+            return NULL;
+        main_step = step;
     }
-    return NULL;
+    return main_step;
 }
 
 /* All the commits between the sides, unless the results between them say which. */
@@ -253,7 +267,7 @@ static bool add_suspects(Case *c, const Metric *deciding, GError **error)
     const PhChange *step = c->between->len > 1 ? find_main_step(c, deciding) : NULL;
     if (!step) {
         const PhNode *before = node_of(&c->pair->before);
-        const bool is_ancestor = g_hash_table_contains(c->pair->after.dataset->places, before);
+        const bool is_ancestor = ph_dataset_position(c->pair->after.dataset, before) != PH_NOWHERE;
         ph_evidence_list_suspects(c->session->arena, before, is_ancestor, c->between, evidence);
         return true;
     }

@@ -31,7 +31,7 @@ typedef struct {
     PhNode **nodes;           /* by position; a file's only one is NULL */
     const PhCommit **commits; /* the same, for charts */
     size_t length;
-    GHashTable *places;         /* a node to its position + 1 */
+    GHashTable *places;         /* for ph_dataset_position() */
     GPtrArray *tracks;          /* PhTrack, by name */
     GHashTable *tracks_by_name; /* the same */
 } PhDataset;
@@ -54,6 +54,9 @@ typedef struct {
 /* Both belong to the arena. The newest commit of a stretch is always measured, if any is. */
 PhDataset *ph_dataset_load(PhSession *session, const PhStretch *stretch, GError **error);
 PhDataset *ph_dataset_of_file(PhSession *session, const char *machine, const GPtrArray *runs);
+
+/* PH_NOWHERE for a node that it lacks. */
+size_t ph_dataset_position(const PhDataset *dataset, const PhNode *node);
 
 uint32_t ph_position_at(const GArray *positions, size_t index);
 uint32_t ph_last_position(const GArray *positions);

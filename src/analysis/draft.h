@@ -1,9 +1,9 @@
 /* A report while it is being put together. */
 #pragma once
 
+#include "anchors.h"
 #include "comparison.h"
 #include "findings.h"
-#include "revisions.h"
 
 typedef struct {
     PhReport report; /* its kind, title, ends and count of commits; the rest follows from below */
@@ -30,7 +30,17 @@ PhGate ph_gate(PhSession *session, const PhReport *report);
 
 void ph_add_notes(PhSession *session, const PhDraft *draft);
 
-/* revision.c */
+/* shifts.c */
+
+void ph_note_shifts_in_history(PhSession *session, const GArray *found);
+void ph_note_shifts_in_rows(PhSession *session, const GArray *rows);
+
+/* standing.c */
+
+/* The newest finding, in an index, of the row's benchmark and deciding family; or NULL. */
+const PhFound *ph_row_finding(GHashTable *index, const PhRow *row);
+/* Whether the finding, which may be NULL, tells the change that the row shows. */
+bool ph_found_stands_for(const PhFound *found, const PhRow *row);
 
 /* Each benchmark at the anchor against the commits before it. `benchmark` may be NULL. */
 bool ph_draft_revision(PhSession *session, const PhAnchor *anchor, const char *benchmark,
@@ -38,6 +48,11 @@ bool ph_draft_revision(PhSession *session, const PhAnchor *anchor, const char *b
 
 /* The machines that the request selects at any of the nodes, which may be NULL, by name. */
 GPtrArray *ph_machines_at(PhSession *session, PhNode *const *nodes, size_t count, GError **error);
+
+/* report.c */
+
+/* The findings of a range, and its end against its start. */
+bool ph_draft_history(PhSession *session, const PhRange *range, PhDraft *draft, GError **error);
 
 /* survey.c */
 

@@ -242,11 +242,10 @@ GPtrArray *ph_commits_between(PhSession *session, const PhDataset *dataset, PhNo
                               PhNode *after, GError **error)
 {
     g_autoptr(GPtrArray) between = g_ptr_array_new();
-    const size_t start = GPOINTER_TO_SIZE(g_hash_table_lookup(dataset->places, before));
-    if (start) {
-        const size_t end = GPOINTER_TO_SIZE(g_hash_table_lookup(dataset->places, after));
-        for (size_t place = end; place > start; place--)
-            g_ptr_array_add(between, dataset->nodes[place - 1]);
+    const size_t start = ph_dataset_position(dataset, before);
+    if (start != PH_NOWHERE) {
+        for (size_t position = ph_dataset_position(dataset, after); position > start; position--)
+            g_ptr_array_add(between, dataset->nodes[position]);
         return g_steal_pointer(&between);
     }
     PhLine *line = ph_session_line(session, after);

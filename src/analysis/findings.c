@@ -14,6 +14,8 @@
 /* A less direct metric places a finding only if it shows the step this many times more sharply. */
 #define SHARPER 2.0
 
+/* Levels this close are the same: each is an estimate, and machines wander. */
+#define RETURN_DEVIATIONS 2.0
 /* However noisy the series, a regression has not gone away while a third of it remains. */
 #define MOST_REMAINING (1.0 / 3)
 
@@ -80,15 +82,17 @@ static PhFound describe(const PhDataset *dataset, const PhTrack *track, PhSeries
         .after = change->after,
         .change_pct = ph_percent_change(change->before, change->after),
     };
-    return (PhFound){finding,
-                     dataset,
-                     track,
-                     series,
-                     *change,
-                     ph_position_at(series->positions, change->previous),
-                     ph_position_at(series->positions, change->index),
-                     sharpness(change),
-                     series};
+    return (PhFound){
+        .finding = finding,
+        .dataset = dataset,
+        .track = track,
+        .series = series,
+        .change = *change,
+        .previous = ph_position_at(series->positions, change->previous),
+        .position = ph_position_at(series->positions, change->index),
+        .sharpness = sharpness(change),
+        .last_joined = series,
+    };
 }
 
 /* The track's results from the end of one change to the start of the other; 0 if they overlap. */
@@ -154,7 +158,8 @@ static const PhChange *find_return(const PhFound *found)
     const PhChange *change = &found->change;
     const double size = change->after - change->before;
     const double negligible = fabs(change->before) * found->series->policy.min_change_pct / 100;
-    const double tolerance = fmin(fmax(change->noise, negligible), fabs(size) * MOST_REMAINING);
+    const double tolerance =
+        fmin(fmax(RETURN_DEVIATIONS * change->noise, negligible), fabs(size) * MOST_REMAINING);
     const GArray *changes = found->series->fit->changes;
     for (guint i = 0; i < changes->len; i++) {
         const PhChange *later = &g_array_index(changes, PhChange, i);
@@ -213,8 +218,28 @@ PhFound ph_found_of_change(PhSession *session, const PhDataset *dataset, const P
     PhFound found = describe(dataset, track, series, change);
     ph_series_fit(session, series);
     complete(session, &found);
-    ph_mark_accepted(session, &found, 1);
+    ph_mark_accepted_by_id(session, &found);
     return found;
+}
+
+bool ph_found_clip(PhFound *found, size_t start)
+{
+    if (found->finding.kind != PH_CHANGE_DRIFT || found->position < start ||
+        found->previous + 1 >= start)
+        return found->position >= start;
+    PhChange *drift = &found->change;
+    const size_t point = ph_positions_before(found->series->positions, start) - 1;
+    const double done =
+        (double)(point - drift->previous) / (double)(drift->index - drift->previous);
+    drift->before += (drift->after - drift->before) * done;
+    drift->start = drift->previous = point;
+    found->previous = ph_position_at(found->series->positions, point);
+    PhFinding *finding = &found->finding;
+    finding->before = drift->before;
+    finding->change_pct = ph_percent_change(drift->before, drift->after);
+    finding->previous = found->dataset->commits[found->previous];
+    finding->previous_point = point;
+    return ph_policy_is_worth_reporting(&found->series->policy, drift->before, drift->after);
 }
 
 bool ph_found_explain(PhSession *session, PhFound *found, GError **error)

@@ -25,6 +25,9 @@ void ph_find_in_track(PhSession *session, const PhDataset *dataset, const PhTrac
 PhFound ph_found_of_change(PhSession *session, const PhDataset *dataset, const PhTrack *track,
                            PhSeries *series, const PhChange *change);
 
+/* Cuts a drift to its part from `start` on. False if nothing worth reporting lies there. */
+bool ph_found_clip(PhFound *found, size_t start);
+
 /* Reads the finding's evidence. */
 bool ph_found_explain(PhSession *session, PhFound *found, GError **error);
 
@@ -45,6 +48,8 @@ const char *ph_finding_id(PhArena *arena, const PhFound *found, uint32_t positio
 
 /* Marks those that were accepted, among one track's findings. */
 void ph_mark_accepted(const PhSession *session, PhFound *found, size_t count);
+
+void ph_mark_accepted_by_id(const PhSession *session, PhFound *found);
 
 /* The finding that has this id or alone starts so, or had it before it shifted; NULL if none. */
 const PhFound *ph_found_by_id(const GArray *found, const char *id);

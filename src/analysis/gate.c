@@ -51,7 +51,7 @@ void ph_gate_rows(PhSession *session, GArray *rows)
 
 static char *key_of(const char *machine, const char *benchmark)
 {
-    return g_strdup_printf("%zu %s%s", strlen(machine), machine, benchmark);
+    return g_strjoin("\n", machine, benchmark, NULL);
 }
 
 static PhComparison *find_row(GHashTable *rows, const char *machine, const char *benchmark)
@@ -134,10 +134,15 @@ PhGate ph_gate(PhSession *session, const PhReport *report)
 {
     const char *unjudged = why_unjudged(session, report);
     const char *missing = sum_up(session->arena, report, false);
-    if (unjudged || missing) {
-        const bool is_stand_in = unjudged && (report->to.distance > 0 || session->unjudged);
-        return (PhGate){PH_GATE_UNJUDGED, missing && !is_stand_in ? missing : unjudged, unjudged};
-    }
+    /* Missing benchmarks are the more telling reason, unless the whole side is the wrong one. */
+    const bool is_wrong_side = unjudged && (report->to.distance > 0 || session->unjudged);
+    if (missing && !is_wrong_side)
+        return (PhGate){PH_GATE_UNJUDGED, missing, unjudged};
+    if (unjudged)
+        return (PhGate){PH_GATE_UNJUDGED, unjudged, unjudged};
     const char *failure = sum_up(session->arena, report, true);
+    if (failure && report->kind == PH_REPORT_COMPARISON && report->from.distance > 0)
+        failure = ph_arena_printf(session->arena, "%s (the older side's results are from %s back)",
+                                  failure, ph_text_count(report->from.distance, "commit").text);
     return (PhGate){failure ? PH_GATE_FAILED : PH_GATE_PASSED, failure};
 }

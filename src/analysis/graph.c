@@ -1,24 +1,13 @@
 #include "graph.h"
 
-#include "perfhist/text.h"
-
 /*
  * Ancestors older than every result are of no use, and a large project has very many. Dates can
  * be wrong, so the walk gives up only after this many such commits in a row.
  */
 #define OLD_COMMITS_IN_A_ROW 1000
 
-#define SHORTEST_FORGE_ID 7
-
-bool ph_names_contain(const GPtrArray *names, const char *name)
-{
-    return name && g_ptr_array_find_with_equal_func((GPtrArray *)names, name, g_str_equal, NULL);
-}
-
-int ph_names_compare(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
+/* An imported history may have abbreviated ids. Digits alone are a date or a build's number. */
+#define SHORTEST_IMPORTED_ID 7
 
 static void graph_free(void *data)
 {
@@ -98,11 +87,12 @@ static void describe(PhGraph *graph, PhNode *node, const PhStoredCommit *record)
         .short_id = ph_arena_take(graph->arena, ph_text_short_commit(record->id)),
         .subject = record->subject,
         .date = record->date,
-        .linkable = ph_text_is_hex(record->id, SHORTEST_FORGE_ID),
+        .linkable = record->in_git || (ph_text_is_hex(record->id, SHORTEST_IMPORTED_ID) &&
+                                       strpbrk(record->id, "abcdef")),
     };
     GPtrArray *tags = g_hash_table_lookup(graph->tags_at, record->id);
     if (tags) {
-        g_ptr_array_sort(tags, ph_names_compare);
+        ph_names_sort(tags);
         node->commit.tags = (const char *const *)tags->pdata;
         node->commit.tag_count = tags->len;
     }
@@ -224,7 +214,7 @@ bool ph_graph_learn_named(PhGraph *graph, PhNames which, GError **error)
     g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; names && i < names->len; i++) {
         char *id = NULL;
-        if (ph_text_is_hex(names->pdata[i], PH_SHORTEST_FULL_ID) &&
+        if (ph_text_is_full_id(names->pdata[i]) &&
             !ph_git_resolve(graph->request->git, names->pdata[i], &id, error))
             return false;
         if (id)

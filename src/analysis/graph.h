@@ -2,6 +2,7 @@
 #pragma once
 
 #include "perfhist/analysis.h"
+#include "perfhist/text.h"
 
 typedef struct {
     PhCommit commit; /* as reports show it */
@@ -38,7 +39,3 @@ bool ph_graph_learn_named(PhGraph *graph, PhNames which, GError **error);
 
 /* The machines with results at the node. */
 const GPtrArray *ph_graph_machines(PhGraph *graph, PhNode *node, GError **error);
-
-bool ph_names_contain(const GPtrArray *names, const char *name);
-/* For g_ptr_array_sort(). */
-int ph_names_compare(const void *a, const void *b);

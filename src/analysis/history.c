@@ -1,12 +1,21 @@
 /* `history`: one benchmark's metrics over time. */
 #include "draft.h"
 
-static bool is_asked_for(const PhHistoryQuery *query, const PhTrack *track, const PhSeries *series)
+/* The most direct metric that has a finding, else the most direct. */
+static const PhSeries *default_series(const PhTrack *track, const GArray *found)
 {
-    for (const char *const *glob = query->metrics; glob && *glob; glob++)
+    for (guint i = 0; i < found->len; i++)
+        if (g_array_index(found, PhFound, i).track == track)
+            return g_array_index(found, PhFound, i).series;
+    return track->series->pdata[0];
+}
+
+static bool is_asked_for(const PhHistoryQuery *query, const PhSeries *series)
+{
+    for (const char *const *glob = query->metrics; *glob; glob++)
         if (ph_metric_matches(*glob, series->metric))
             return true;
-    return !query->metrics && series == track->series->pdata[0];
+    return false;
 }
 
 /* The chart less its first points, which are before the range and served as its baseline. */
@@ -74,7 +83,8 @@ static bool add_timelines(PhSession *session, const PhDataset *dataset, Builder 
             continue;
         if (!ph_names_contain(builder->metrics, series->metric))
             g_ptr_array_add(builder->metrics, (void *)series->metric);
-        if (!is_asked_for(builder->query, track, series))
+        if (builder->query->metrics ? !is_asked_for(builder->query, series)
+                                    : series != default_series(track, builder->survey->found))
             continue;
         ph_series_fit(session, series);
         PhTimeline *timeline = &builder->timelines[builder->count++];
@@ -98,14 +108,13 @@ static size_t count_series(const PhSurvey *survey)
     return count;
 }
 
-static bool refuse_empty(const PhHistoryQuery *query, GPtrArray *metrics, GError **error)
+static bool refuse_empty(const PhHistoryQuery *query, const GPtrArray *metrics, GError **error)
 {
     if (metrics->len == 0 || !query->metrics)
         return ph_fail(error, PH_ERROR_NOT_FOUND,
                        "'%s' has no results here; `perfhist list runs` shows where it has",
                        query->benchmark);
-    g_ptr_array_add(metrics, NULL);
-    g_autofree char *list = g_strjoinv(", ", (char **)metrics->pdata);
+    g_autofree char *list = ph_names_join(metrics);
     return ph_fail(error, PH_ERROR_NOT_FOUND, "'%s' has no metric '%s'; it has %s",
                    query->benchmark, query->metrics[0], list);
 }

@@ -67,9 +67,7 @@ static size_t count_newer(const PhMeasure *before, const PhMeasure *after, size_
     size_t count = 0;
     for (; count < length; count++) {
         const uint32_t position = ph_position_at(after->series->positions, after->end - 1 - count);
-        const size_t place = GPOINTER_TO_SIZE(
-            g_hash_table_lookup(older->dataset->places, newer->dataset->nodes[position]));
-        if (place && place - 1 <= older->position)
+        if (ph_dataset_position(older->dataset, newer->dataset->nodes[position]) <= older->position)
             break;
     }
     return count;

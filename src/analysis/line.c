@@ -28,6 +28,11 @@ PhLine *ph_line_new(PhGraph *graph, PhNode *tip)
     return line;
 }
 
+size_t ph_line_place(const PhLine *line, const PhNode *node)
+{
+    return GPOINTER_TO_SIZE(g_hash_table_lookup(line->places, node)) - 1;
+}
+
 static const char *preferred_branch(const PhGraph *graph, const GPtrArray *branches)
 {
     const PhRequest *request = graph->request;
@@ -145,14 +150,12 @@ bool ph_line_find_fork(PhLine *line, PhLine *other, const char *base, size_t *pl
         PhNode *theirs = NULL;
         if (!ph_line_at(line, step, &ours, error) || !ph_line_at(other, step, &theirs, error))
             return false;
-        const size_t met = GPOINTER_TO_UINT(g_hash_table_lookup(line->places, theirs));
-        const bool is_shared = ours && (g_hash_table_contains(other->places, ours) ||
+        const bool is_shared = ours && (ph_line_place(other, ours) != PH_NOWHERE ||
                                         g_strcmp0(ours->commit.id, base) == 0);
-        if (met || is_shared || (!ours && !theirs)) {
-            *place = MIN(step, line->nodes->len);
-            if (met && (!is_shared || met - 1 < step))
-                *place = met - 1;
+        *place = MIN(ph_line_place(line, theirs), is_shared ? step : PH_NOWHERE);
+        if (*place == PH_NOWHERE && !ours && !theirs)
+            *place = line->nodes->len;
+        if (*place != PH_NOWHERE)
             return true;
-        }
     }
 }

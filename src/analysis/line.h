@@ -7,6 +7,8 @@
 
 #include "graph.h"
 
+#define PH_NOWHERE SIZE_MAX
+
 typedef struct {
     PhGraph *graph;
     GPtrArray *nodes;   /* so far, newest first */
@@ -16,6 +18,9 @@ typedef struct {
 
 /* It belongs to the graph's arena. */
 PhLine *ph_line_new(PhGraph *graph, PhNode *tip);
+
+/* PH_NOWHERE for a node that the line has not reached. */
+size_t ph_line_place(const PhLine *line, const PhNode *node);
 
 /* `*node` is NULL past the line's end. */
 bool ph_line_at(PhLine *line, size_t place, PhNode **node, GError **error);

@@ -1,124 +1,10 @@
-/* What a report says once: a shift of the whole machine, what cannot be judged, what to do next. */
+/* What a report says once: what cannot be judged, what to do next. */
 #include "draft.h"
 
-#include "perfhist/text.h"
-
-#include <math.h>
-
-/* Fewer benchmarks than this can move together by sharing code. */
-#define LEAST_SHIFTED 3
-/* "About the same amount": within this factor of their median. */
-#define SHIFT_SPREAD 1.5
+/* perf stat does not show that its workload crashed; a gain this large often does. */
+#define IMPLAUSIBLE_GAIN_PCT 95.0
 /* Comparing every removed name with every added one is quadratic, so only a few are tried. */
 #define MOST_RENAME_HINTS 5
-
-/* How many of the logarithms of ratios are about the same, which is `*typical`. */
-static size_t count_alike(const GArray *changes, double *typical)
-{
-    size_t count = 0;
-    if (changes->len > 0)
-        *typical = ph_median(&g_array_index(changes, double, 0), changes->len);
-    for (guint i = 0; i < changes->len; i++) {
-        const double multiple = g_array_index(changes, double, i) / *typical;
-        count += multiple >= 1 / SHIFT_SPREAD && multiple <= SHIFT_SPREAD;
-    }
-    return count;
-}
-
-static bool note_shift(PhSession *session, const char *machine, const GArray *changes,
-                       size_t measured, const PhCommit *commit)
-{
-    double typical = 0;
-    const size_t alike = count_alike(changes, &typical);
-    if (alike < LEAST_SHIFTED || alike * 2 <= measured)
-        return false;
-    const bool is_named = !g_str_equal(machine, PH_DEFAULT_MACHINE);
-    ph_session_note(session,
-                    "%zu of %zu benchmarks%s%s moved together by about %s%s%s: the machine or "
-                    "toolchain is the likely cause.",
-                    alike, measured, is_named ? " on " : "", is_named ? machine : "",
-                    ph_text_change(100 * expm1(typical)).text, commit ? " at " : "",
-                    commit ? commit->short_id : "");
-    return true;
-}
-
-static size_t count_measured_across(const PhDataset *dataset, uint32_t position)
-{
-    size_t count = 0;
-    for (guint i = 0; i < dataset->tracks->len; i++) {
-        const GArray *positions = ((const PhTrack *)dataset->tracks->pdata[i])->positions;
-        count += ph_position_at(positions, 0) < position && ph_last_position(positions) >= position;
-    }
-    return count;
-}
-
-static int by_machine_and_position(const void *left, const void *right)
-{
-    const PhFound *a = *(const PhFound *const *)left;
-    const PhFound *b = *(const PhFound *const *)right;
-    const int order = strcmp(a->finding.machine, b->finding.machine);
-    return order ? order : (a->position > b->position) - (a->position < b->position);
-}
-
-/* Steps count as together when each is at most one result after the first. */
-static size_t count_together(const GPtrArray *steps, guint first, GArray *changes)
-{
-    const PhFound *start = steps->pdata[first];
-    g_array_set_size(changes, 0);
-    for (guint i = first; i < steps->len; i++) {
-        const PhFound *step = steps->pdata[i];
-        if (step->dataset != start->dataset || step->previous > start->position)
-            break;
-        const double sign = step->finding.status == PH_STATUS_REGRESSION ? 1 : -1;
-        const double change = sign * fabs(log(step->change.after / step->change.before));
-        g_array_append_val(changes, change);
-    }
-    return changes->len;
-}
-
-static void note_shifts_in_history(PhSession *session, const GArray *found)
-{
-    g_autoptr(GPtrArray) steps = g_ptr_array_new();
-    for (guint i = 0; i < found->len; i++) {
-        PhFound *one = &g_array_index(found, PhFound, i);
-        if (one->finding.kind == PH_CHANGE_STEP && one->change.before > 0 &&
-            one->change.after > 0 && g_str_equal(one->finding.family, PH_FAMILY_TIME))
-            g_ptr_array_add(steps, one);
-    }
-    g_ptr_array_sort(steps, by_machine_and_position);
-    g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(double));
-    for (guint i = 0; i < steps->len; i++) {
-        if (i > 0 && by_machine_and_position(&steps->pdata[i - 1], &steps->pdata[i]) == 0)
-            continue;
-        const size_t count = count_together(steps, i, changes);
-        const PhFound *middle = steps->pdata[i + count / 2];
-        if (count >= LEAST_SHIFTED &&
-            note_shift(session, middle->finding.machine, changes,
-                       count_measured_across(middle->dataset, middle->position),
-                       middle->finding.commit))
-            i += count - 1;
-    }
-}
-
-/* The rows are still in order of machine. */
-static void note_shifts_in_rows(PhSession *session, const GArray *rows)
-{
-    g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(double));
-    size_t measured = 0;
-    for (guint i = 0; i < rows->len; i++) {
-        const PhRow *row = &g_array_index(rows, PhRow, i);
-        const char *machine = row->comparison.machine;
-        const double change = log(row->time_ratio);
-        measured += !isnan(change);
-        if (!isnan(change) && ph_status_has_moved(row->comparison.status))
-            g_array_append_val(changes, change);
-        if (i + 1 < rows->len && g_str_equal(row[1].comparison.machine, machine))
-            continue;
-        note_shift(session, machine, changes, measured, NULL);
-        g_array_set_size(changes, 0);
-        measured = 0;
-    }
-}
 
 static GPtrArray *names_with(const GArray *rows, PhStatus status)
 {
@@ -198,40 +84,77 @@ static void note_short_histories(PhSession *session, const GArray *rows)
                         ph_text_count(count, "benchmark").text);
 }
 
+typedef struct {
+    bool has_regression, has_functions, could_be_ranked;
+} Profiling;
+
+static void observe(Profiling *profiling, bool is_regression, const PhEvidence *evidence)
+{
+    profiling->has_regression |= is_regression;
+    profiling->has_functions |= evidence->attribution_count > 0;
+    profiling->could_be_ranked |= evidence->attribution_count > 0 && evidence->bisect;
+}
+
 static void note_profiles(PhSession *session, const PhDraft *draft)
 {
-    bool has_regression = false;
-    bool has_functions = false;
-    bool lacks_clone = false;
-    for (guint i = 0; i < draft->found->len + draft->rows->len; i++) {
-        const bool is_finding = i < draft->found->len;
-        const PhFinding *finding =
-            is_finding ? &g_array_index(draft->found, PhFound, i).finding : NULL;
-        const PhComparison *row =
-            is_finding ? NULL
-                       : &g_array_index(draft->rows, PhRow, i - draft->found->len).comparison;
-        const PhEvidence *evidence = is_finding ? &finding->evidence : &row->evidence;
-        has_regression |= is_finding ? ph_finding_is_open(finding) : row->failure != NULL;
-        has_functions |= evidence->attribution_count > 0;
-        lacks_clone |=
-            evidence->attribution_count > 0 && evidence->bisect && !session->request->git;
+    Profiling profiling = {0};
+    for (guint i = 0; i < draft->found->len; i++) {
+        const PhFinding *finding = &g_array_index(draft->found, PhFound, i).finding;
+        observe(&profiling, ph_finding_is_open(finding), &finding->evidence);
     }
-    if (has_regression && !has_functions)
+    for (guint i = 0; i < draft->rows->len; i++) {
+        const PhComparison *row = &g_array_index(draft->rows, PhRow, i).comparison;
+        observe(&profiling, row->failure && row->status == PH_STATUS_REGRESSION, &row->evidence);
+    }
+    if (profiling.has_regression && !profiling.has_functions)
         ph_session_note(session, "To see which functions changed, ingest a profile of each side "
                                  "(cachegrind, callgrind or perf record).");
-    if (lacks_clone)
+    if (profiling.could_be_ranked && !session->request->git)
         ph_session_note(session, "Run this in a clone to rank the suspects by what they touched.");
+}
+
+static const char *lost_cost(const PhComparison *row)
+{
+    for (size_t i = 0; i < row->metric_count && row->status != PH_STATUS_REMOVED; i++)
+        if (row->metrics[i].status == PH_STATUS_REMOVED && !row->metrics[i].is_evidence)
+            return row->metrics[i].metric;
+    return NULL;
+}
+
+/* Results that look like a broken measurement: a cost that has gone, or next to no time at all. */
+static void note_doubts(PhSession *session, const GArray *rows)
+{
+    bool said_lost = false;
+    bool said_quick = false;
+    for (guint i = 0; i < rows->len; i++) {
+        const PhRow *row = &g_array_index(rows, PhRow, i);
+        const PhComparison *comparison = &row->comparison;
+        const char *lost = said_lost || row->lost_its_costs ? NULL : lost_cost(comparison);
+        if (lost)
+            ph_session_note(session, "Not every cost was measured on the newer side: %s lacks %s.",
+                            comparison->benchmark, lost);
+        const bool is_quick = !said_quick && comparison->status == PH_STATUS_IMPROVEMENT &&
+                              comparison->deciding->change_pct < -IMPLAUSIBLE_GAIN_PCT &&
+                              g_str_equal(row->series->policy.traits.family, PH_FAMILY_TIME);
+        if (is_quick)
+            ph_session_note(session,
+                            "%s now takes next to no time: check that it still does its work.",
+                            comparison->benchmark);
+        said_lost |= lost != NULL;
+        said_quick |= is_quick;
+    }
 }
 
 void ph_add_notes(PhSession *session, const PhDraft *draft)
 {
     if (draft->report.kind == PH_REPORT_HISTORY) {
-        note_shifts_in_history(session, draft->found);
+        ph_note_shifts_in_history(session, draft->found);
         note_short_histories(session, draft->rows);
     } else {
-        note_shifts_in_rows(session, draft->rows);
+        ph_note_shifts_in_rows(session, draft->rows);
     }
     note_unknown_noise(session, draft->rows);
+    note_doubts(session, draft->rows);
     note_renames(session, draft->rows);
     note_profiles(session, draft);
 }

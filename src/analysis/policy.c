@@ -1,8 +1,5 @@
 #include "policy.h"
 
-#include "perfhist/metrics.h"
-#include "perfhist/text.h"
-
 #include <math.h>
 
 /* So that a change of exactly the threshold is not lost to rounding. */
@@ -13,19 +10,20 @@ bool ph_metric_matches(const char *glob, const char *metric)
     const PhKnownMetric *alias = ph_catalog_find(glob);
     g_autofree char *pattern = g_ascii_strdown(alias ? alias->name : glob, -1);
     g_autofree char *full = g_ascii_strdown(metric, -1);
-    g_autofree char *base = g_strndup(full, (size_t)(ph_metric_scope(metric) - metric));
+    g_autofree char *unscoped = ph_metric_base(metric);
+    g_autofree char *base = g_ascii_strdown(unscoped, -1);
     return g_pattern_match_simple(pattern, full) || g_pattern_match_simple(pattern, base);
 }
 
-static bool rule_matches_benchmark(const PhRule *rule, const PhSeriesName *name)
+bool ph_rule_matches_benchmark(const PhRule *rule, const PhSeriesName *name)
 {
     return (!rule->machine || g_pattern_match_simple(rule->machine, name->machine)) &&
            (!rule->benchmark || g_pattern_match_simple(rule->benchmark, name->benchmark));
 }
 
-static bool rule_matches(const PhRule *rule, const PhSeriesName *name)
+bool ph_rule_matches(const PhRule *rule, const PhSeriesName *name)
 {
-    return rule_matches_benchmark(rule, name) &&
+    return ph_rule_matches_benchmark(rule, name) &&
            (!rule->metric || ph_metric_matches(rule->metric, name->metric));
 }
 
@@ -60,7 +58,7 @@ PhPolicy ph_policy(const PhRequest *request, const PhSeriesName *name, const cha
         stated = PH_DIRECTION_EVIDENCE;
     PhPolicy policy = {ph_metric_traits(name->metric, unit, stated), request->min_change_pct};
     for (size_t i = 0; i < request->rule_count; i++)
-        if (rule_matches(&request->rules[i], name))
+        if (ph_rule_matches(&request->rules[i], name))
             apply_rule(&request->rules[i], name->metric, &policy);
     return policy;
 }
@@ -84,128 +82,4 @@ PhStatus ph_policy_status(const PhPolicy *policy, double before, double after)
         return PH_STATUS_CHANGED;
     const bool is_worse = (after > before) == (direction == PH_DIRECTION_LOWER);
     return is_worse ? PH_STATUS_REGRESSION : PH_STATUS_IMPROVEMENT;
-}
-
-static bool has_budget(const PhRule *rule)
-{
-    return !isnan(rule->at_most.value) || !isnan(rule->at_least.value);
-}
-
-typedef struct {
-    PhSession *session;
-    PhSeriesName name;
-    GString *broken;
-} Audit;
-
-static void check_bound(Audit *audit, const PhBound *bound, bool is_upper, double value,
-                        const char *unit)
-{
-    const bool is_broken = is_upper ? value > bound->value : value < bound->value;
-    /* A budget that cannot be checked must not pass. */
-    const bool has_other_unit = *bound->unit && !g_str_equal(bound->unit, unit);
-    if (!is_broken && !has_other_unit)
-        return;
-    const char *relation = is_upper ? "over" : "under";
-    g_string_append_printf(
-        audit->broken, "%s%s %s is %s its budget of %s", audit->broken->len ? "; " : "",
-        audit->name.metric, ph_text_quantity(value, unit).text,
-        has_other_unit ? "in another unit than" : relation,
-        ph_text_quantity(bound->value, has_other_unit ? bound->unit : unit).text);
-}
-
-static void check_budget(Audit *audit, const char *metric, double value, const char *unit)
-{
-    audit->name.metric = metric;
-    PhBound at_most = {NAN, ""};
-    PhBound at_least = {NAN, ""};
-    for (size_t i = 0; i < audit->session->request->rule_count; i++) {
-        const PhRule *rule = &audit->session->request->rules[i];
-        if (!rule_matches(rule, &audit->name))
-            continue;
-        audit->session->budgets[i].met_value = true;
-        at_most = isnan(rule->at_most.value) ? at_most : rule->at_most;
-        at_least = isnan(rule->at_least.value) ? at_least : rule->at_least;
-    }
-    check_bound(audit, &at_most, true, value, unit);
-    check_bound(audit, &at_least, false, value, unit);
-}
-
-const char *ph_broken_budgets(PhSession *session, const PhSeriesName *name, const PhRun *run)
-{
-    if (session->request->rule_count == 0)
-        return NULL;
-    g_autoptr(GString) broken = g_string_new(NULL);
-    Audit audit = {session, *name, broken};
-    for (size_t i = 0; i < session->request->rule_count; i++)
-        session->budgets[i].met_benchmark |=
-            rule_matches_benchmark(&session->request->rules[i], name);
-    for (guint i = 0; i < run->values->len; i++) {
-        const PhValue *value = &g_array_index(run->values, PhValue, i);
-        check_budget(&audit, value->metric, ph_number_to_double(value->number), value->unit);
-    }
-    const PhFigures figures = ph_metrics_figures(run);
-    for (PhFigure figure = 0; figure < PH_FIGURE_COUNT; figure++) {
-        const char *metric = ph_figure_info(figure)->name;
-        if (figures.has[figure] && !ph_run_find(run, metric))
-            check_budget(&audit, metric, ph_ratio_to_double(figures.ratio[figure]),
-                         figures.ratio[figure].unit);
-    }
-    return broken->len ? ph_arena_copy(session->arena, broken->str) : NULL;
-}
-
-const PhRule *ph_unchecked_budget(const PhSession *session)
-{
-    for (size_t i = 0; i < session->request->rule_count; i++)
-        if (has_budget(&session->request->rules[i]) && session->budgets[i].met_benchmark &&
-            !session->budgets[i].met_value)
-            return &session->request->rules[i];
-    return NULL;
-}
-
-static bool glob_matches(const char *glob, const char *name)
-{
-    return g_pattern_match_simple(glob, name);
-}
-
-static const struct {
-    const char *what;
-    PhNames names;
-    size_t glob_offset;
-    bool (*matches)(const char *glob, const char *name);
-} rule_targets[] = {
-    {"machine", PH_NAMES_MACHINES, offsetof(PhRule, machine), glob_matches},
-    {"benchmark", PH_NAMES_BENCHMARKS, offsetof(PhRule, benchmark), glob_matches},
-    {"metric", PH_NAMES_METRICS, offsetof(PhRule, metric), ph_metric_matches},
-};
-
-static void check_rule(const PhRequest *request, const PhRule *rule, size_t target,
-                       const GPtrArray *names)
-{
-    const char *glob = G_STRUCT_MEMBER(const char *, rule, rule_targets[target].glob_offset);
-    if (!glob)
-        return;
-    for (guint i = 0; i < names->len; i++)
-        if (rule_targets[target].matches(glob, names->pdata[i]))
-            return;
-    g_autofree char *suggestion = ph_text_suggestion(glob, names);
-    ph_warn(request->warnings, "[%s] matches nothing: no %s is '%s'%s", rule->name,
-            rule_targets[target].what, glob, suggestion);
-}
-
-bool ph_check_rules(const PhSession *session, GError **error)
-{
-    const PhRequest *request = session->request;
-    if (!request->store || request->rule_count == 0)
-        return true;
-    for (size_t target = 0; target < G_N_ELEMENTS(rule_targets); target++) {
-        const PhNames which = rule_targets[target].names;
-        g_autoptr(GPtrArray) names = ph_store_names(request->store, which, NULL, error);
-        if (!names)
-            return false;
-        for (PhFigure figure = 0; which == PH_NAMES_METRICS && figure < PH_FIGURE_COUNT; figure++)
-            g_ptr_array_add(names, (void *)ph_figure_info(figure)->name);
-        for (size_t i = 0; i < request->rule_count; i++)
-            check_rule(request, &request->rules[i], target, names);
-    }
-    return true;
 }

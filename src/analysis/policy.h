@@ -24,11 +24,19 @@ PhStatus ph_policy_status(const PhPolicy *policy, double before, double after);
 /* A glob matches a metric in any letter case, with or without its scope. */
 bool ph_metric_matches(const char *glob, const char *metric);
 
+bool ph_rule_matches(const PhRule *rule, const PhSeriesName *name);
+/* Whatever the metric. */
+bool ph_rule_matches_benchmark(const PhRule *rule, const PhSeriesName *name);
+
+/* budgets.c */
+
 /* Which budgets a benchmark's typical run breaks, in words; NULL if none. */
 const char *ph_broken_budgets(PhSession *session, const PhSeriesName *name, const PhRun *run);
 
 /* A budget for benchmarks that were audited, none of which has its metric; or NULL. */
 const PhRule *ph_unchecked_budget(const PhSession *session);
+
+/* selection.c */
 
 /* Warns of each rule that matches nothing stored. */
 bool ph_check_rules(const PhSession *session, GError **error);

@@ -1,8 +1,6 @@
 /* `report`: a range of history, one revision, or one benchmark. */
 #include "draft.h"
 
-#include "perfhist/text.h"
-
 /* A benchmark that is measured now and then is gone only after its longest pause so far. */
 static bool is_gone(const PhDataset *dataset, const PhTrack *track)
 {
@@ -92,17 +90,18 @@ static void gather_findings(const PhSurvey *survey, const PhDraft *last, GArray 
     g_autoptr(GHashTable) news = ph_found_index(last->found);
     for (guint i = 0; i < last->rows->len && survey->commit_count > 0; i++) {
         const PhRow *row = &g_array_index(last->rows, PhRow, i);
-        const PhComparison *moved = &row->comparison;
-        const char *family = row->series->policy.traits.family;
-        const PhFound *recent = ph_found_newest(news, moved->machine, moved->benchmark, family);
-        const PhFound *known = ph_found_newest(surveyed, moved->machine, moved->benchmark, family);
-        if (recent && ph_status_has_moved(moved->status) &&
-            (!known || age_of(known) >= age_of(recent) + ph_change_reach(&recent->change)))
+        const PhFound *recent = ph_row_finding(news, row);
+        const PhFound *known = ph_row_finding(surveyed, row);
+        if (!recent || !ph_status_has_moved(row->comparison.status))
+            continue;
+        const bool is_known = ph_found_stands_for(known, row) &&
+                              age_of(known) < age_of(recent) + ph_change_reach(&recent->change);
+        if (!is_known && !(known && g_str_equal(known->finding.id, recent->finding.id)))
             g_array_append_val(found, *recent);
     }
 }
 
-static bool draft_history(PhSession *session, const PhRange *range, PhDraft *draft, GError **error)
+bool ph_draft_history(PhSession *session, const PhRange *range, PhDraft *draft, GError **error)
 {
     g_auto(PhSurvey) survey = {0};
     g_auto(PhDraft) last = ph_draft_new(PH_REPORT_REVISION);
@@ -133,15 +132,9 @@ static bool draft_history(PhSession *session, const PhRange *range, PhDraft *dra
 
 static bool refuse_name(PhSession *session, const char *name, GError **error)
 {
-    g_autoptr(GPtrArray) benchmarks =
-        ph_store_names(session->request->store, PH_NAMES_BENCHMARKS, NULL, error);
-    if (!benchmarks)
-        return false;
-    g_autofree char *suggestion = ph_text_suggestion(name, benchmarks);
-    g_autoptr(GError) revision = NULL;
-    ph_revision_refuse(session, name, &revision);
-    return ph_fail(error, PH_ERROR_NOT_FOUND, "report %s: no such run%s%s", name,
-                   *suggestion ? "" : ", and ", *suggestion ? suggestion : revision->message);
+    ph_revision_refuse(session, name, true, error);
+    g_prefix_error(error, "report %s: no such run: ", name);
+    return false;
 }
 
 static bool draft_named(PhSession *session, const char *name, PhDraft *draft, GError **error)
@@ -156,7 +149,7 @@ static bool draft_named(PhSession *session, const char *name, PhDraft *draft, GE
         return false;
     if (!tip && !anchor.node)
         return ph_range_parse(session->arena, name, &range)
-                   ? draft_history(session, &range, draft, error)
+                   ? ph_draft_history(session, &range, draft, error)
                    : refuse_name(session, name, error);
     return ph_anchor_require(session, &anchor, error) &&
            ph_draft_revision(session, &anchor, tip ? NULL : name, PH_LOAD_METRICS, draft, error);
@@ -170,50 +163,6 @@ PhReport *ph_report(const PhRequest *request, const char *what, PhArena *arena, 
     g_auto(PhDraft) draft = ph_draft_new(PH_REPORT_REVISION);
     draft.report.title = what;
     const bool drafted = what ? draft_named(session, what, &draft, error)
-                              : draft_history(session, &(PhRange){"", ""}, &draft, error);
+                              : ph_draft_history(session, &(PhRange){"", ""}, &draft, error);
     return drafted ? ph_draft_finish(session, &draft, error) : NULL;
-}
-
-static bool refuse_finding(PhSession *session, const GArray *found, const char *id, GError **error)
-{
-    g_autoptr(GPtrArray) ids = g_ptr_array_new();
-    for (guint i = 0; i < found->len; i++)
-        g_ptr_array_add(ids, (void *)g_array_index(found, PhFound, i).finding.id);
-    const char *suggestion = ph_arena_take(session->arena, ph_text_suggestion(id, ids));
-    return ph_fail(error, PH_ERROR_NOT_FOUND, "no finding '%s'%s", id,
-                   *suggestion
-                       ? suggestion
-                       : "; for one from a report that ends elsewhere, give that end as --branch");
-}
-
-bool ph_find_finding(const PhRequest *request, const char *id, PhArena *arena, PhDecision *decision,
-                     GError **error)
-{
-    /* The id may come from a report with a lower threshold than today's. */
-    PhRequest *everything = ph_arena_alloc(arena, PhRequest, 1);
-    *everything = *request;
-    everything->min_change_pct = 0;
-    PhSession *session = ph_session_begin(everything, arena, error);
-    g_auto(PhDraft) draft = ph_draft_new(PH_REPORT_HISTORY);
-    if (!session || !draft_history(session, &(PhRange){"", ""}, &draft, error))
-        return false;
-    const PhFound *found = ph_found_by_id(draft.found, id);
-    if (!found)
-        return refuse_finding(session, draft.found, id, error);
-    const PhFinding *finding = &found->finding;
-    if (finding->status == PH_STATUS_IMPROVEMENT)
-        return ph_fail(error, PH_ERROR_USAGE, "'%s' is an improvement, which fails no gate", id);
-    const bool is_current = finding->accepted || g_str_has_prefix(finding->id, id);
-    const char *note = finding->accepted && !finding->note ? "" : finding->note;
-    *decision = (PhDecision){PH_DECISION_ACCEPT,
-                             is_current ? finding->id : id,
-                             note,
-                             finding->machine,
-                             finding->benchmark,
-                             finding->family,
-                             finding->commit->id,
-                             finding->metric,
-                             finding->before,
-                             finding->after};
-    return ph_session_end(session, error);
 }

@@ -1,45 +1,17 @@
-/* From what users type to commits with results. */
+/* From what users type to commits. Each search leaves `*node` NULL where it finds none. */
 #pragma once
 
 #include "session.h"
 
-/* A revision, and the nearest commit at or before it that has results. */
-typedef struct {
-    const char *name; /* as given */
-    PhLine *line;     /* from the revision itself */
-    size_t place;     /* of the measured commit on it */
-    PhNode *node;     /* the measured commit; NULL if there is none */
-} PhAnchor;
-
-/* `*node` is NULL if neither git nor the store knows the revision. */
+/* In git, then in the store. */
 bool ph_revision_find(PhSession *session, const char *name, PhNode **node, GError **error);
-/* Sets `error` for a revision that was not found, offering the nearest name. Returns false. */
-bool ph_revision_refuse(PhSession *session, const char *name, GError **error);
+bool ph_revision_find_in_git(PhSession *session, const char *name, PhNode **node, GError **error);
+/* The one commit that a list of the store's names holds; several are an error. */
+bool ph_revision_find_only(PhSession *session, PhNames which, const char *name, PhNode **node,
+                           GError **error);
 
-/* The anchor's node may be NULL. */
-bool ph_anchor_at(PhSession *session, const char *name, PhNode *tip, PhAnchor *anchor,
-                  GError **error);
-/* NULL or "" is the branch that reports follow. The anchor's node may be NULL. */
-bool ph_anchor_named(PhSession *session, const char *name, PhAnchor *anchor, GError **error);
-/* Refuses an anchor without results. */
-bool ph_anchor_require(const PhSession *session, const PhAnchor *anchor, GError **error);
-/* The newest commit with results of a benchmark; its node is NULL if there is no such benchmark. */
-bool ph_anchor_benchmark(PhSession *session, const char *benchmark, PhAnchor *anchor,
-                         GError **error);
+/* Sets `error` for a name that was not found, offering the nearest. Returns false. */
+bool ph_revision_refuse(PhSession *session, const char *name, bool or_benchmark, GError **error);
 
-PhEnd ph_anchor_end(const PhAnchor *anchor);
-
-typedef struct {
-    const char *from, *to; /* "" where left out */
-    bool from_merge_base;  /* three dots */
-} PhRange;
-
-/* False if `text` is no range. */
-bool ph_range_parse(PhArena *arena, const char *text, PhRange *range);
-
-/*
- * Anchors both ends. `*fork` is the place, on the newer end's line, of the newest commit that the
- * older end holds too.
- */
-bool ph_range_anchor(PhSession *session, const PhRange *range, PhAnchor *from, PhAnchor *to,
-                     size_t *fork, GError **error);
+/* --branch, else the main one. */
+const char *ph_followed_branch(const PhSession *session);

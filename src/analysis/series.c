@@ -1,6 +1,11 @@
 /* Looking into a dataset that has been loaded. */
 #include "dataset.h"
 
+size_t ph_dataset_position(const PhDataset *dataset, const PhNode *node)
+{
+    return GPOINTER_TO_SIZE(g_hash_table_lookup(dataset->places, node)) - 1;
+}
+
 uint32_t ph_position_at(const GArray *positions, size_t index)
 {
     return g_array_index(positions, uint32_t, index);

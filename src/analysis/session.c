@@ -1,7 +1,5 @@
 #include "session.h"
 
-#include "perfhist/text.h"
-
 static void session_free(void *data)
 {
     PhSession *session = data;
@@ -9,36 +7,6 @@ static void session_free(void *data)
     g_ptr_array_unref(session->notes);
     g_hash_table_unref(session->lines);
     g_free(session);
-}
-
-bool ph_check_name(PhStore *store, PhNames which, const char *what, const char *name,
-                   GError **error)
-{
-    g_autoptr(GPtrArray) names = ph_store_names(store, which, NULL, error);
-    if (!names || ph_names_contain(names, name))
-        return names != NULL;
-    g_autofree char *suggestion = ph_text_suggestion(name, names);
-    return ph_fail(error, PH_ERROR_NOT_FOUND, "no %s '%s'%s", what, name,
-                   *suggestion ? suggestion : "; `perfhist list` shows what is stored");
-}
-
-bool ph_check_selection(const PhRequest *request, GError **error)
-{
-    if (request->machine &&
-        !ph_check_name(request->store, PH_NAMES_MACHINES, "machine", request->machine, error))
-        return false;
-    if (!request->benchmarks)
-        return true;
-    g_autoptr(GPtrArray) names = ph_store_names(request->store, PH_NAMES_BENCHMARKS, NULL, error);
-    for (const char *const *glob = request->benchmarks; names && *glob; glob++) {
-        guint i = 0;
-        while (i < names->len && !g_pattern_match_simple(*glob, names->pdata[i]))
-            i++;
-        if (i == names->len)
-            return ph_check_name(request->store, PH_NAMES_BENCHMARKS, "benchmark matches", *glob,
-                                 error);
-    }
-    return names != NULL;
 }
 
 PhSession *ph_session_begin(const PhRequest *request, PhArena *arena, GError **error)

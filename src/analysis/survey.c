@@ -11,8 +11,7 @@ size_t ph_survey_start(const PhSurvey *survey, const PhDataset *dataset)
 {
     if (dataset->length == 0)
         return 0;
-    const size_t oldest =
-        GPOINTER_TO_SIZE(g_hash_table_lookup(survey->to.line->places, dataset->nodes[0])) - 1;
+    const size_t oldest = ph_line_place(survey->to.line, dataset->nodes[0]);
     return oldest < survey->fork ? 0 : oldest - survey->fork + 1;
 }
 
@@ -50,7 +49,7 @@ static void find_in_dataset(PhSession *session, const PhDataset *dataset, PhSurv
     for (guint i = 0; i < dataset->tracks->len; i++)
         ph_find_in_track(session, dataset, dataset->tracks->pdata[i], found);
     for (guint i = 0; i < found->len; i++)
-        if (g_array_index(found, PhFound, i).position >= start)
+        if (ph_found_clip(&g_array_index(found, PhFound, i), start))
             g_array_append_val(survey->found, g_array_index(found, PhFound, i));
 }
 

@@ -22,13 +22,16 @@ static bool decide(PhContext *context, const char *id, PhDecision *decision, GEr
     const PhOptions *options = &context->options;
     if (!find_acceptance(context->request.store, id, decision, error))
         return false;
-    if (!(options->undo && decision->target) &&
-        !ph_find_finding(&context->request, id, context->arena, decision, error))
+    const bool needs_finding = !options->undo || !decision->target;
+    if (needs_finding && !ph_find_finding(&context->request, id, context->arena, decision, error))
         return false;
-    if (options->undo && !decision->outcome)
-        return ph_fail(error, PH_ERROR_NOT_FOUND, "the finding '%s' is not accepted", id);
-    if (options->undo || options->note || !decision->outcome)
-        decision->outcome = options->undo ? NULL : options->note ? options->note : "";
+    const char *earlier_note = decision->outcome;
+    if (options->undo) {
+        decision->outcome = NULL;
+        return earlier_note ||
+               ph_fail(error, PH_ERROR_NOT_FOUND, "the finding '%s' is not accepted", id);
+    }
+    decision->outcome = options->note ? options->note : earlier_note ? earlier_note : "";
     return true;
 }
 

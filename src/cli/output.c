@@ -64,8 +64,7 @@ const PhRenderer *ph_output_choose(const PhOptions *options, PhShows shows, GErr
         if (g_ascii_strcasecmp((*renderer)->name, name) == 0 && can_show(*renderer, shows))
             return *renderer;
     g_autoptr(GPtrArray) names = ph_output_format_names(shows);
-    g_ptr_array_add(names, NULL);
-    g_autofree char *list = g_strjoinv(", ", (char **)names->pdata);
+    g_autofree char *list = ph_names_join(names);
     g_set_error(error, PH_ERROR, PH_ERROR_USAGE, "this command has no format '%s'; it has %s", name,
                 list);
     return NULL;

@@ -7,7 +7,6 @@
 #include <math.h>
 
 #define GENERAL_GROUP "perfhist"
-#define RULE_PREFIX "rule"
 
 /* Smaller changes are within what a change of code layout alone can do. */
 #define DEFAULT_MIN_CHANGE_PCT 1.0
@@ -119,8 +118,7 @@ static const Key *find_key(const Key *keys, const char *name, GError **error)
         g_ptr_array_add(names, (void *)keys->name);
     }
     g_autofree char *suggestion = ph_text_suggestion(name, names);
-    g_ptr_array_add(names, NULL);
-    g_autofree char *list = g_strjoinv(", ", (char **)names->pdata);
+    g_autofree char *list = ph_names_join(names);
     g_set_error(error, PH_ERROR, PH_ERROR_INPUT, "unknown key%s%s",
                 *suggestion ? suggestion : "; the keys are ", *suggestion ? "" : list);
     return NULL;
@@ -167,8 +165,7 @@ static bool check_budget(const PhRule *rule, const PhBound *bound, GError **erro
         return ph_fail(error, PH_ERROR_INPUT, "a budget needs a metric, such as wall-time");
     if (rule->ignore == PH_YES)
         return ph_fail(error, PH_ERROR_INPUT, "what is ignored has no budget; try flag = false");
-    g_autofree char *base =
-        g_strndup(rule->metric, (size_t)(ph_metric_scope(rule->metric) - rule->metric));
+    g_autofree char *base = ph_metric_base(rule->metric);
     const PhKnownMetric *known = ph_catalog_find(base);
     const PhQuantity quantity = known ? ph_unit_quantity(known->unit) : PH_QUANTITY_OTHER;
     if (quantity == PH_QUANTITY_TIME && !*bound->unit)
@@ -198,7 +195,7 @@ static bool read_groups(GKeyFile *file, PhArena *arena, PhSettings *settings, GE
         bool ok = false;
         if (g_ascii_strcasecmp(*group, GENERAL_GROUP) == 0)
             ok = read_group(file, *group, general_keys, arena, settings, error);
-        else if (g_ascii_strncasecmp(*group, RULE_PREFIX, strlen(RULE_PREFIX)) == 0)
+        else if (g_regex_match_simple("^rule\\b", *group, G_REGEX_CASELESS, 0))
             ok = read_rule(file, *group, arena, &rules[settings->rule_count++], error);
         else
             ok = ph_fail(error, PH_ERROR_INPUT, "unknown group; use [perfhist] or [rule NAME]");

@@ -190,6 +190,11 @@ const char *ph_metric_scope(const char *metric)
     return is_scope ? colon : metric + strlen(metric);
 }
 
+char *ph_metric_base(const char *metric)
+{
+    return g_strndup(metric, (size_t)(ph_metric_scope(metric) - metric));
+}
+
 static PhDirection direction_of_unit(const char *unit)
 {
     static const PhDirection directions[] = {
@@ -203,7 +208,7 @@ static PhDirection direction_of_unit(const char *unit)
 
 PhTraits ph_metric_traits(const char *metric, const char *unit, PhDirection stated)
 {
-    g_autofree char *base = g_strndup(metric, (size_t)(ph_metric_scope(metric) - metric));
+    g_autofree char *base = ph_metric_base(metric);
     const PhKnownMetric *known = ph_catalog_find(base);
     if (known)
         return (PhTraits){known->direction, known->family ? known->family : metric,

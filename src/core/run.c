@@ -87,7 +87,7 @@ static const PhKnownMetric *look_up(const char *metric, const char **scope)
     *scope = ph_metric_scope(metric);
     if (!**scope)
         return ph_catalog_find(metric);
-    g_autofree char *base = g_strndup(metric, (size_t)(*scope - metric));
+    g_autofree char *base = ph_metric_base(metric);
     return ph_catalog_find(base);
 }
 

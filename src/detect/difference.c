@@ -114,11 +114,24 @@ static PhModel *model_of(const PhSample *sample, PhScale scale)
     return model;
 }
 
+/* Whether the last points are outliers of a level that is itself still in doubt. */
+static bool strays_from_new_level(const PhModel *model, size_t points)
+{
+    const size_t count = model->series.count;
+    const PhPiece *last = ph_last_piece(model);
+    const double distance = ph_stretch(model, count - points, count).centre -
+                            ph_stretch(model, last->start, count).centre;
+    return last->unconfirmed &&
+           fabs(distance) > model->noise.limit * model->series.spreads[count - 1];
+}
+
 /* A side stands on its last level, but for the points before its `fresh` ones. */
 static Side history_side(const PhModel *model, size_t batches, size_t fresh)
 {
     const size_t count = model->series.count;
-    const size_t level = MAX(count - ph_last_piece(model)->start, batches);
+    size_t level = count - ph_last_piece(model)->start;
+    if (level > batches && strays_from_new_level(model, batches))
+        level = batches;
     const size_t points = MIN(level, MAX(fresh, batches));
     const PhStretch stretch = ph_stretch(model, count - points, count);
     return (Side){
@@ -177,7 +190,9 @@ static bool judge_by_history(const PhQuestion *question, PhScale scale, PhJudgem
     else
         least = above_spikes(after, sides.before.points, least, -height_of(&sides));
     *judgement = judge(&sides, PH_NOISE_HISTORY, least);
-    if (!judgement->differs) {
+    /* A spike among a commit's batches must not show as a change that was not judged one. */
+    const double own_change = own_median(&question->after) - own_median(&question->before);
+    if (!judgement->differs && fabs(own_change) <= judgement->detectable) {
         stand_on_own_batches(&judgement->before, &question->before);
         stand_on_own_batches(&judgement->after, &question->after);
     }

@@ -7,6 +7,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* Of what git said before it died, the end tells why. */
+#define COMPLAINT_BYTES 500
+
 static GPtrArray *command_line(const char *const *arguments)
 {
     GPtrArray *argv = g_ptr_array_new();
@@ -23,28 +26,43 @@ static GStrv environment(void)
     return g_environ_setenv(g_get_environ(), "LC_ALL", "C", TRUE);
 }
 
-/* Reads from `input_file` if there is one, else from a pipe. */
-static PhGitProcess *start(const char *const *arguments, int input_file, GError **error)
+/* A file of -1 is a pipe for standard input, and the user's own for standard error. */
+static PhGitProcess *start(const char *const *arguments, GStrv envp, int input_file, int complaints,
+                           GError **error)
 {
     g_autoptr(GPtrArray) argv = command_line(arguments);
-    g_auto(GStrv) envp = environment();
     GPid pid = 0;
     int input = -1;
     int output = -1;
     if (!g_spawn_async_with_pipes_and_fds(
             NULL, (const char *const *)argv->pdata, (const char *const *)envp,
             G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES, NULL, NULL,
-            input_file, -1, -1, NULL, NULL, 0, &pid, input_file < 0 ? &input : NULL, &output, NULL,
-            error))
+            input_file, -1, complaints, NULL, NULL, 0, &pid, input_file < 0 ? &input : NULL,
+            &output, NULL, error))
         return NULL;
     PhGitProcess *process = g_new(PhGitProcess, 1);
-    *process = (PhGitProcess){pid, input < 0 ? NULL : fdopen(input, "w"), fdopen(output, "r")};
+    *process =
+        (PhGitProcess){pid, input < 0 ? NULL : fdopen(input, "w"), fdopen(output, "r"), complaints};
     return process;
 }
 
 PhGitProcess *ph_git_start(const char *const *arguments, GError **error)
 {
-    return start(arguments, -1, error);
+    g_auto(GStrv) envp = g_environ_setenv(environment(), "GIT_NO_LAZY_FETCH", "1", TRUE);
+    const int complaints = memfd_create("git-complaints", MFD_CLOEXEC);
+    PhGitProcess *process = start(arguments, envp, -1, complaints, error);
+    if (!process && complaints >= 0)
+        close(complaints);
+    return process;
+}
+
+char *ph_git_complaint(const PhGitProcess *process)
+{
+    const off_t end = lseek(process->complaints, 0, SEEK_END);
+    char text[COMPLAINT_BYTES + 1] = "";
+    if (pread(process->complaints, text, COMPLAINT_BYTES, MAX(end - COMPLAINT_BYTES, 0)) < 0)
+        return g_strdup("");
+    return g_strdup(g_strstrip(text));
 }
 
 static int reap(PhGitProcess *process)
@@ -63,6 +81,8 @@ void ph_git_process_free(PhGitProcess *process)
     }
     g_clear_pointer(&process->input, fclose);
     g_clear_pointer(&process->output, fclose);
+    if (process->complaints >= 0)
+        close(process->complaints);
     g_free(process);
 }
 
@@ -72,11 +92,12 @@ static PhGitProcess *start_with_input(const char *const *arguments, const char *
 {
     const int file = memfd_create("git-input", MFD_CLOEXEC);
     const size_t length = strlen(input);
+    g_auto(GStrv) envp = environment();
     PhGitProcess *process = NULL;
     if (file < 0 || pwrite(file, input, length, 0) != (ssize_t)length)
         g_set_error(error, PH_ERROR, PH_ERROR_TOOL, "cannot feed git: %s", g_strerror(errno));
     else
-        process = start(arguments, file, error);
+        process = start(arguments, envp, file, -1, error);
     if (file >= 0)
         close(file);
     return process;

@@ -7,14 +7,20 @@
 
 #define GIT(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-/* A running git. What it prints on standard error goes to the user. */
+/* A running git. */
 typedef struct {
     GPid pid;
     FILE *input;
     FILE *output;
+    int complaints; /* a file that holds its standard error; -1 where that goes to the user */
 } PhGitProcess;
 
+/*
+ * A git to ask about names, many of which it will not know: it fetches nothing, and its remarks
+ * are kept for ph_git_complaint().
+ */
 PhGitProcess *ph_git_start(const char *const *arguments, GError **error);
+char *ph_git_complaint(const PhGitProcess *process);
 /* Stops it, if it is still running. */
 void ph_git_process_free(PhGitProcess *process);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PhGitProcess, ph_git_process_free)

@@ -63,9 +63,12 @@ static bool ask_resolver(PhGit *git, const char *name, const char *suffix, char 
     fprintf(git->resolver->input, "%s%s\n", name, suffix);
     g_autofree char *answer = NULL;
     size_t capacity = 0;
-    if (fflush(git->resolver->input) != 0 || getline(&answer, &capacity, git->resolver->output) < 0)
-        return ph_fail(error, PH_ERROR_TOOL, "git cannot resolve '%s'", name);
-    *id = ph_text_is_hex(g_strchomp(answer), PH_SHORTEST_FULL_ID) ? g_steal_pointer(&answer) : NULL;
+    if (fflush(git->resolver->input) != 0 ||
+        getline(&answer, &capacity, git->resolver->output) < 0) {
+        g_autofree char *complaint = ph_git_complaint(git->resolver);
+        return ph_fail(error, PH_ERROR_TOOL, "git cannot resolve '%s': %s", name, complaint);
+    }
+    *id = ph_text_is_full_id(g_strchomp(answer)) ? g_steal_pointer(&answer) : NULL;
     return true;
 }
 
@@ -98,7 +101,7 @@ bool ph_git_is_dirty(const PhGit *git)
     /* A database that is kept in the repository changes with every ingest. */
     g_autofree char *changes =
         ph_git_output(GIT("--no-optional-locks", "status", "--porcelain", "--untracked-files=no",
-                          "--", ":/", ":(top,exclude)perfhist.db"),
+                          "--", ":/", ":(top,exclude)*.db"),
                       NULL);
     return changes && *changes;
 }

@@ -107,7 +107,8 @@ static void a_mistyped_name_is_named_with_the_nearest(void **state)
     project_exits(box, 2, "perfhist report v1.O..");
     assert_contains(box->err, "did you mean 'v1.0'?");
     project_exits(box, 2, "perfhist report prase");
-    assert_contains(box->err, "report prase: no such run; did you mean 'parse'?");
+    assert_contains(box->err, "report prase: no such run");
+    assert_contains(box->err, "did you mean 'parse'?");
     project_exits(box, 2, "perfhist report --machine defualt");
     assert_contains(box->err, "did you mean 'default'?");
 }

@@ -142,6 +142,36 @@ static void a_finding_states_one_size_throughout(void **state)
     assert_near(json_number(box, "/findings/0/counters/0/change_pct"), change_pct, 0);
 }
 
+static void a_range_is_charged_only_its_part_of_a_drift(void **state)
+{
+    Sandbox *box = *state;
+    project_runs(box, "series p cycles $(seq -f 1:%%.0f 1000000 2000 1198000) | store;"
+                      "perfhist report n079.. -f json");
+    assert_json(box, "/findings/0/kind", "drift");
+    assert_json(box, "/findings/0/previous", "n079");
+    assert_near(json_number(box, "/findings/0/change_pct"), 3.5, 0.5);
+}
+
+static void the_overall_time_follows_what_moved_and_not_the_noise(void **state)
+{
+    Sandbox *box = *state;
+    project_runs(box, "(NOISE=0.3 series p wall-time 30:1000000;"
+                      "NOISE=0 series p sim-cycles 20:1000 10:900) | store;"
+                      "perfhist compare n010 n029 -f json");
+    assert_near(json_number(box, "/summary/time_change_pct"), -10, 1e-6);
+    project_runs(box, "perfhist history p");
+    assert_contains(box->out, "p: sim-cycles");
+}
+
+static void results_that_look_broken_draw_a_note(void **state)
+{
+    Sandbox *box = *state;
+    project_runs(box, "(series p wall-time 20:1000000 1:900; series p peak-memory 20:5000) | store;"
+                      "perfhist report n020");
+    assert_contains(box->out, "p now takes next to no time");
+    assert_contains(box->out, "p lacks peak-memory");
+}
+
 static void machines_are_never_mixed(void **state)
 {
     Sandbox *box = *state;
@@ -196,6 +226,9 @@ int main(void)
         sandbox_test(a_short_history_shows_the_obvious_and_admits_the_rest),
         sandbox_test(repeated_runs_make_a_finding_of_two_commits),
         sandbox_test(a_finding_states_one_size_throughout),
+        sandbox_test(a_range_is_charged_only_its_part_of_a_drift),
+        sandbox_test(the_overall_time_follows_what_moved_and_not_the_noise),
+        sandbox_test(results_that_look_broken_draw_a_note),
         sandbox_test(machines_are_never_mixed),
         sandbox_test(nights_on_one_commit_are_separate_observations),
         sandbox_test(history_shows_a_metric_or_a_figure_over_a_range),

@@ -31,6 +31,17 @@ static void an_unconfirmed_change_counts_until_it_is_confirmed_or_gone(void **st
     project_runs(box, "perfhist report n032 --check; perfhist report --check");
 }
 
+static void of_two_batches_that_disagree_the_newer_counts(void **state)
+{
+    Sandbox *box = *state;
+    project_exits(box, 1,
+                  "repository 30; measure 100 $(seq 0 29); measure 140 29;"
+                  "perfhist report HEAD --check");
+    project_runs(box, "rm perfhist.db; measure 100 $(seq 0 28); measure 140 29; measure 100 29;"
+                      "perfhist report HEAD --check -f json");
+    assert_near(json_number(box, "/benchmarks/0/change_pct"), 0, 1);
+}
+
 static void a_recovered_regression_passes(void **state)
 {
     Sandbox *box = *state;
@@ -158,6 +169,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         sandbox_test(a_regression_fails_and_the_last_line_says_why),
         sandbox_test(an_unconfirmed_change_counts_until_it_is_confirmed_or_gone),
+        sandbox_test(of_two_batches_that_disagree_the_newer_counts),
         sandbox_test(a_recovered_regression_passes),
         sandbox_test(an_unmeasured_newer_side_needs_allow_ancestor),
         sandbox_test(a_missing_benchmark_outranks_a_regression),

@@ -201,7 +201,7 @@ static void a_revision_is_never_an_option_of_git(void **state)
 {
     Sandbox *box = *state;
     project_exits(box, 2, "repository 3; measure 100 0 1 2; perfhist compare -- --output=x HEAD");
-    assert_contains(box->err, "unknown revision '--output=x'");
+    assert_contains(box->err, "unknown revision or benchmark '--output=x'");
     project_runs(box, "test ! -e x");
 }
 
@@ -210,6 +210,26 @@ static void git_s_own_complaint_reaches_the_user(void **state)
     Sandbox *box = *state;
     project_exits(box, 2, "repository 1; echo '[broken' >>.git/config; perfhist report");
     assert_contains(box->err, "bad config line");
+}
+
+static void a_label_that_starts_a_blob_s_id_draws_no_remark_from_git(void **state)
+{
+    Sandbox *box = *state;
+    project_runs(
+        box,
+        "repository 1; measure 100 0; label=$(echo text | git hash-object -w --stdin | cut -c1-4);"
+        "run 1 100 | perfhist ingest --commit $label --date 2021-01-01");
+    assert_lacks(box->err, "blob");
+}
+
+static void a_partial_clone_is_not_made_to_fetch(void **state)
+{
+    Sandbox *box = *state;
+    project_runs(box, "repository 5; git config uploadpack.allowFilter true; cd;"
+                      "git clone -q --depth 1 --filter=blob:none file://$HOME/repo ci; cd ci;"
+                      "run 1 100 | GIT_TRACE=~/trace perfhist ingest; cat ~/trace");
+    assert_contains(box->out, "cat-file");
+    assert_lacks(box->out, "git fetch");
 }
 
 static void commits_link_to_the_forge_without_credentials(void **state)
@@ -245,6 +265,8 @@ int main(void)
         sandbox_test(git_is_called_as_often_for_a_long_history_as_for_a_short_one),
         sandbox_test(a_revision_is_never_an_option_of_git),
         sandbox_test(git_s_own_complaint_reaches_the_user),
+        sandbox_test(a_label_that_starts_a_blob_s_id_draws_no_remark_from_git),
+        sandbox_test(a_partial_clone_is_not_made_to_fetch),
         sandbox_test(commits_link_to_the_forge_without_credentials),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

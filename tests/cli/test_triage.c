@@ -47,6 +47,30 @@ static void an_acceptance_is_no_allowance_for_another_regression(void **state)
     assert_contains(box->err, "is an improvement");
 }
 
+static void a_regression_right_after_an_accepted_one_fails_every_gate(void **state)
+{
+    Sandbox *box = *state;
+    project_runs(box, "series p cycles 20:1000000 1:1050000 | store; perfhist accept $(first id);"
+                      "series p cycles 21:- 1:1500000 | store");
+    const char *const commands[] = {"report n021", "report", "compare n019 n021"};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        project_exits(box, 1, "perfhist %s --check", commands[i]);
+    project_runs(box, "perfhist accept $(first id); perfhist report --check");
+}
+
+static void changes_among_one_commit_s_batches_have_their_own_ids(void **state)
+{
+    Sandbox *box = *state;
+    project_runs(box, "for n in $(seq 10 49); do run $n $((n < 25 ? 100 : n < 37 ? 130 : 170)) |"
+                      "  perfhist ingest --commit only --date 2020-01-01T00:$n:00Z; done >&2;"
+                      "perfhist report -f json");
+    assert_int_equal(json_length(box, "/findings"), 2);
+    assert_string_not_equal(json_text(box, "/findings/0/id"), json_text(box, "/findings/1/id"));
+    project_runs(box, "perfhist accept $(first id) >&2; perfhist accept $(first id) >&2; perfhist "
+                      "report -f json");
+    assert_json(box, "/summary/open", "0");
+}
+
 static void an_accepted_spike_does_not_cover_a_real_step(void **state)
 {
     Sandbox *box = *state;
@@ -148,6 +172,8 @@ int main(void)
         sandbox_test(an_accepted_finding_passes_and_shows_its_note),
         sandbox_test(accepting_hides_no_later_regression),
         sandbox_test(an_acceptance_is_no_allowance_for_another_regression),
+        sandbox_test(a_regression_right_after_an_accepted_one_fails_every_gate),
+        sandbox_test(changes_among_one_commit_s_batches_have_their_own_ids),
         sandbox_test(an_accepted_spike_does_not_cover_a_real_step),
         sandbox_test(an_id_and_its_acceptance_follow_a_step_that_moves),
         sandbox_test(a_mistyped_finding_is_named_with_the_nearest),

@@ -18,7 +18,7 @@ GPtrArray *ph_machines_at(PhSession *session, PhNode *const *nodes, size_t count
                 g_hash_table_add(seen, here->pdata[j]))
                 g_ptr_array_add(names, here->pdata[j]);
     }
-    g_ptr_array_sort(names, ph_names_compare);
+    ph_names_sort(names);
     return g_steal_pointer(&names);
 }
 
@@ -40,7 +40,7 @@ static PhPick find_baseline(PhSession *session, const PhDataset *dataset, const 
         if (one->finding.confirmed && one->position != ph_last_position(positions))
             continue;
         g_array_append_val(news, *one);
-        if (one->finding.kind == PH_CHANGE_STEP)
+        if (one->finding.kind == PH_CHANGE_STEP && !one->finding.accepted)
             baseline.position = MIN(baseline.position, one->previous);
     }
     return baseline;
@@ -74,6 +74,21 @@ static void pair_tracks(PhSession *session, const PhAnchor *anchor, const PhData
     }
 }
 
+const PhFound *ph_row_finding(GHashTable *index, const PhRow *row)
+{
+    return ph_found_newest(index, row->comparison.machine, row->comparison.benchmark,
+                           row->series->policy.traits.family);
+}
+
+/* An accepted finding does not stand for a regression that goes beyond it. */
+bool ph_found_stands_for(const PhFound *found, const PhRow *row)
+{
+    const PhComparison *comparison = &row->comparison;
+    const bool fails = comparison->status == PH_STATUS_REGRESSION && !comparison->accepted;
+    return found && (!fails || ph_finding_is_open(&found->finding) ||
+                     (found->finding.accepted && found->finding.commit == comparison->after));
+}
+
 static PhChange change_of_row(const PhRow *row)
 {
     const PhMetricComparison *metric = row->comparison.deciding;
@@ -103,8 +118,7 @@ static void add_findings_of_rows(PhSession *session, PhDraft *draft)
         const PhRow *row = &g_array_index(draft->rows, PhRow, i);
         const PhPick *pick = &row->pair.after;
         if (!ph_status_has_moved(row->comparison.status) || row->comparison.deciding->is_evidence ||
-            ph_found_newest(newest, row->comparison.machine, row->comparison.benchmark,
-                            row->series->policy.traits.family))
+            ph_found_stands_for(ph_row_finding(newest, row), row))
             continue;
         const PhChange change = change_of_row(row);
         const PhFound found =
