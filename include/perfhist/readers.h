@@ -14,6 +14,9 @@ PhInput *ph_input_new(const char *name, const void *bytes, size_t length);
 void ph_input_free(PhInput *input);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PhInput, ph_input_free)
 
+/* Replaces PH_MAX_FILE_BYTES as the size past which the input is refused. */
+void ph_input_set_limit(PhInput *input, int64_t bytes);
+
 /* What messages call it. */
 const char *ph_input_name(const PhInput *input);
 /* The number of the line last read, from 1. */
@@ -36,8 +39,8 @@ typedef struct {
 
     /* Kept by ph_read(). */
     size_t runs; /* handed over so far */
-    size_t most_runs;
     size_t warning_count;
+    bool is_table; /* which may hold any number of runs */
 } PhReading;
 
 typedef struct {

@@ -1,6 +1,7 @@
 #include "script.h"
 
 #include "perfhist/figures_text.h"
+#include "perfhist/limits.h"
 #include "perfhist/metrics.h"
 #include "perfhist/script.h"
 #include "perfhist/text.h"
@@ -92,6 +93,7 @@ bool ph_script_run(PhInput *input, const PhWarnings *warnings, bool *had_errors,
 {
     g_auto(PhScriptRuns) runs = ph_script_runs_new();
     Interpreter interpreter = {input, warnings, &runs, false};
+    ph_input_set_limit(input, PH_MAX_SCRIPT_BYTES);
     const bool read = ph_input_each_line(input, carry_out, &interpreter, error);
     fflush(stdout);
     *had_errors = interpreter.had_errors;

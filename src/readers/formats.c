@@ -96,9 +96,9 @@ bool ph_read(const PhFormat *format, PhReading *reading, GError **error)
     const char *name = ph_input_name(reading->input);
     g_autofree char *prefix = g_strconcat(name, ":", NULL);
     g_autoptr(GError) failure = NULL;
-    const bool is_table = format == &ph_format_table;
-    ph_input_set_limit(reading->input, is_table ? PH_MAX_TABLE_BYTES : PH_MAX_FILE_BYTES);
-    reading->most_runs = is_table ? SIZE_MAX : PH_MAX_FILE_RUNS;
+    reading->is_table = format == &ph_format_table;
+    if (reading->is_table)
+        ph_input_set_limit(reading->input, PH_MAX_TABLE_BYTES);
     if (format->read(reading, &failure))
         return reading->runs > 0 ||
                ph_fail(error, PH_ERROR_INPUT, "%s: no results, read as %s", name, format->name);
@@ -112,10 +112,10 @@ bool ph_reading_emit(PhReading *reading, const PhRun *run, GError **error)
 {
     if (run->values->len == 0 && run->profile->len == 0)
         return true;
-    if (++reading->runs > reading->most_runs)
+    if (++reading->runs > PH_MAX_FILE_RUNS && !reading->is_table)
         return ph_fail(error, PH_ERROR_LIMIT,
-                       "over the limit of %zu runs for a file that is not a table; split it",
-                       reading->most_runs);
+                       "over the limit of %d runs for a file that is not a table; split it",
+                       PH_MAX_FILE_RUNS);
     return ph_run_check(run, error) && reading->on_run(run, reading->data, error);
 }
 

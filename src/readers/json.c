@@ -140,8 +140,8 @@ unsigned ph_json_count(const json_object *object, const char *key)
 
 bool ph_json_to_number(json_object *value, PhNumber *number)
 {
-    /* Through its text, as it may be signed or unsigned. */
-    if (json_object_is_type(value, json_type_int))
+    /* An integer goes through its text too, as it may be signed or unsigned. */
+    if (json_object_is_type(value, json_type_int) || json_object_is_type(value, json_type_string))
         return ph_number_parse(json_object_get_string(value), number);
     if (!json_object_is_type(value, json_type_double) || !isfinite(json_object_get_double(value)))
         return false;

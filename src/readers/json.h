@@ -41,7 +41,7 @@ json_object *ph_json_require(const json_object *object, const char *key, json_ty
                              GError **error);
 const char *ph_json_require_text(const json_object *object, const char *key, GError **error);
 
-/* False unless it is a finite number. */
+/* False unless it is a finite number, bare or in quotes. */
 bool ph_json_to_number(json_object *value, PhNumber *number);
 
 /* 0 and NULL for what is no array, and beyond its end. */

@@ -216,7 +216,9 @@ static bool read_instruction(Parser *parser, const char *line, GError **error)
     listing->current.weight = ph_number_to_double(weight);
     if (listing->current.weight > 0)
         g_array_append_val(listing->instructions, listing->current);
-    return true;
+    return listing->instructions->len <= PH_MAX_PROFILE_ROWS ||
+           ph_fail(error, PH_ERROR_LIMIT, "over the limit of %d sampled instructions for a symbol",
+                   PH_MAX_PROFILE_ROWS);
 }
 
 static bool read_line(char *line, void *data, GError **error)

@@ -189,6 +189,10 @@ static bool read_row(Parser *parser, const char *line, GError **error)
                        "a row before its heading; run perf report --stdio without --quiet");
     if (table->width == 0 && !read_separated_titles(table, error))
         return false;
+    if (table->rows->len == PH_MAX_PROFILE_ROWS)
+        return ph_fail(error, PH_ERROR_LIMIT,
+                       "over the limit of %d rows for an event; use perf report --percent-limit",
+                       PH_MAX_PROFILE_ROWS);
     Row row;
     if (!parse_row(parser, line, &row))
         return ph_fail(error, PH_ERROR_INPUT, "this row does not fit the columns; it is damaged");

@@ -1,10 +1,8 @@
 /* Collects a profiler's costs, and gives a run the few of them that matter. */
 #pragma once
 
+#include "perfhist/limits.h"
 #include "perfhist/run.h"
-
-/* Counts up to this leave room to weigh and add them in 64 bits. */
-#define PH_MAX_COST (INT64_MAX / 1024)
 
 typedef struct PhProfile PhProfile;
 

@@ -3,9 +3,6 @@
 
 #include "perfhist/readers.h"
 
-/* Replaces PH_MAX_FILE_BYTES as the size past which the input is refused. */
-void ph_input_set_limit(PhInput *input, int64_t bytes);
-
 /* The start of the input, at least `length` bytes of it unless it ends first. */
 const char *ph_input_head(PhInput *input, size_t length, GError **error);
 

@@ -2,6 +2,7 @@
 #include "reader.h"
 
 #include "perf_stat/row.h"
+#include "perfhist/limits.h"
 #include "perfhist/script.h"
 #include "perfhist/unit.h"
 
@@ -176,6 +177,7 @@ static bool read_line(char *line, void *runs, GError **error)
 static bool read_script(PhReading *reading, GError **error)
 {
     g_auto(PhScriptRuns) runs = ph_script_runs_new();
+    ph_input_set_limit(reading->input, PH_MAX_SCRIPT_BYTES);
     if (!ph_input_each_line(reading->input, read_line, &runs, error))
         return false;
     for (guint i = 0; i < runs.in_order->len; i++) {

@@ -54,6 +54,19 @@ static void check_profile(const PhRun *run)
     }
 }
 
+static void check_profile_totals(const PhRun *run)
+{
+    for (guint i = 0; i < run->values->len; i++) {
+        const PhValue *total = &g_array_index(run->values, PhValue, i);
+        int64_t sum = 0;
+        for (guint j = 0; j < run->profile->len; j++) {
+            const PhCost *cost = &g_array_index(run->profile, PhCost, j);
+            sum += g_str_equal(cost->metric, total->metric) ? cost->count : 0;
+        }
+        g_assert_true(sum == 0 || sum == total->number.whole);
+    }
+}
+
 static void work_out_figures(const PhRun *run, const PhRun *previous)
 {
     const PhFigures figures = ph_metrics_figures(run);
@@ -81,6 +94,7 @@ static bool take_run(const PhRun *run, void *data, GError **error)
     g_assert_true(ph_run_check(run, NULL));
     check_values(run);
     check_profile(run);
+    check_profile_totals(run);
     work_out_figures(run, caller->previous);
     ph_run_free(caller->previous);
     caller->previous = ph_run_copy(run);

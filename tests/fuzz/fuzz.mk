@@ -8,7 +8,7 @@ FUZZ_BUILD := $(BUILD)/fuzz
 FUZZER := $(FUZZ_BUILD)/fuzzer
 FUZZ_CFLAGS := -O1 -g -fno-omit-frame-pointer -fno-sanitize-recover=all \
 	-fsanitize=fuzzer-no-link,address,undefined,float-cast-overflow
-FUZZED := tests/fuzz/fuzz.c src/cli/settings.c $(call sources,src/core src/metrics src/readers,*.c)
+FUZZED := src/cli/settings.c $(call sources,tests/fuzz src/core src/metrics src/readers,*.c)
 
 .PHONY: fuzz fuzzer
 

@@ -210,7 +210,7 @@ static void faults_are_refused_with_their_place(G_GNUC_UNUSED void **state)
     assert_json_refused(GOOGLE("", "{`real_time`: 5}"), "result 1: \"name\" is missing");
     assert_json_refused(GOOGLE("", "{`name`: `a`, `real_time`: 5, `time_unit`: `ticks`}"),
                         "'a' needs a real_time");
-    assert_json_refused(HYPERFINE("`command`: `a`, `times`: [`1`]"),
+    assert_json_refused(HYPERFINE("`command`: `a`, `times`: [`fast`]"),
                         "time 1 of 'a' is not a number");
     assert_json_refused(ACTION("go", "{`value`: 1}"), "entry 1 of 's': \"name\" is missing");
 }

@@ -208,8 +208,7 @@ static bool read_bench(const Place *place, const PhRun *shared, const json_objec
                    {.unit = text_or_empty(row, "unit"), .direction = tool->direction}};
     if (!bench.name)
         return false;
-    if (!ph_json_number(row, "value", &bench.measure.number) &&
-        !ph_number_parse(text_or_empty(row, "value"), &bench.measure.number)) {
+    if (!ph_json_number(row, "value", &bench.measure.number)) {
         ph_reading_warn(place->reading, "'%s' has no value at %s", bench.name, shared->commit);
         return true;
     }

@@ -114,15 +114,18 @@ static void add_metrics(PhRun *run, json_object *row, const json_object *stddev,
     json_object_object_foreach(row, key, field)
     {
         PhMeasure measure = {.unit = "", .deviation = ph_json_real(stddev, key)};
+        bool is_label = json_object_is_type(field, json_type_string);
         if (g_strv_contains(descriptions, key) || !ph_json_to_number(field, &measure.number))
             continue;
         for (size_t i = 0; i < G_N_ELEMENTS(built_in); i++) {
             if (g_str_equal(key, built_in[i].key)) {
                 measure.unit = built_in[i].unit ? built_in[i].unit : time_unit;
                 measure.direction = built_in[i].direction;
+                is_label = false;
             }
         }
-        ph_measure_add(run, key, measure);
+        if (!is_label)
+            ph_measure_add(run, key, measure);
     }
 }
 

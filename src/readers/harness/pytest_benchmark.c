@@ -26,7 +26,9 @@ static void add_extra_info(PhRun *run, const json_object *benchmark)
     json_object_object_foreach(extra, key, value)
     {
         PhMeasure measure = {.unit = ""};
-        if (ph_json_to_number(value, &measure.number))
+        /* In quotes it is a label, such as a version. */
+        if (!json_object_is_type(value, json_type_string) &&
+            ph_json_to_number(value, &measure.number))
             ph_measure_add(run, key, measure);
     }
 }

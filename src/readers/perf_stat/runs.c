@@ -250,7 +250,7 @@ static bool is_perfs(const PhStatRuns *runs, const PhStatRow *row)
 /* Only where perf shares a stream with the workload, and a -x row has no start of its own. */
 static bool excuse_garbling(const PhStatRuns *runs, PhStatRow *row, GError **error)
 {
-    const bool shared = row->form == FORM_SEPARATED && !runs->started;
+    const bool shared = row->form == FORM_SEPARATED && row->complete && !runs->started;
     if (shared)
         restore_clock(row);
     return shared || row->status != ROW_GARBLED ||

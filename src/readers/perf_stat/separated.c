@@ -15,6 +15,8 @@
 #define PERCENT_DECIMALS 2
 /* The running share of an event can pass 100% by a rounding error. */
 #define MOST_RUNNING_PERCENT 101
+/* No counter is started and stopped in less. */
+#define LEAST_RUN_TIME_NS 1000
 
 /* The text after the separator at `text`; NULL if there is none, or no text. */
 static const char *past(const char *text, const char *separator)
@@ -172,9 +174,27 @@ static bool read_head(char *head, const char *separator, PhStatRow *row)
     return read_garbled(head, separator, row);
 }
 
-/* If "SEP run time SEP running%" has its run time at `digits`: sets those, and returns its end. */
-static const char *scan_running(const char *line, const char *digits, char *separator,
-                                double *running)
+/* Whether the field at `text` is a running%, in one way of writing it. */
+typedef bool (*PercentFunc)(const char *text, const char *separator, double *percent);
+
+static bool is_perfs_percent(const char *text, const char *separator, double *percent)
+{
+    const char *end = ph_stat_scan_decimal(text, percent);
+    return end == text + strspn(text, DIGITS) + 1 + PERCENT_DECIMALS &&
+           (past(end, separator) || end[strspn(end, BLANKS)] == '\0');
+}
+
+/* A spreadsheet saves 100.00 as 100, and 83.30 as 83.3. */
+static bool is_trimmed_percent(const char *text, const char *separator, double *percent)
+{
+    const char *end = strchr(",;\t", *separator) ? strstr(text, separator) : NULL;
+    g_autofree char *field = end ? g_strndup(text, (size_t)(end - text)) : NULL;
+    const char *rest = field ? ph_stat_scan_decimal(field, percent) : NULL;
+    return rest && !*rest && strlen(field + strspn(field, DIGITS)) <= PERCENT_DECIMALS;
+}
+
+/* If `digits` lie between two separators: sets the separator, and returns the next field. */
+static const char *scan_run_time(const char *line, const char *digits, char *separator)
 {
     const char *after = digits + strspn(digits, DIGITS);
     const size_t width = strcspn(after, DIGITS);
@@ -183,12 +203,7 @@ static const char *scan_running(const char *line, const char *digits, char *sepa
         return NULL;
     memcpy(separator, after, width);
     separator[width] = '\0';
-    const char *percent = after + width;
-    const char *end = ph_stat_scan_decimal(percent, running);
-    if (end != percent + strspn(percent, DIGITS) + 1 + PERCENT_DECIMALS ||
-        *running > MOST_RUNNING_PERCENT)
-        return NULL;
-    return past(end, separator) || end[strspn(end, BLANKS)] == '\0' ? end : NULL;
+    return after + width;
 }
 
 static void read_share(const char *line, const char *separator, PhStatRow *row)
@@ -202,14 +217,16 @@ static void read_share(const char *line, const char *separator, PhStatRow *row)
         ph_stat_row_set_share(row, past(before, separator), label);
 }
 
-static bool read_full_row(const char *line, GString *known_separator, PhStatRow *row)
+static bool read_full_row(const char *line, PercentFunc is_percent, GString *known_separator,
+                          PhStatRow *row)
 {
     char separator[LONGEST_SEPARATOR + 1];
     int false_starts = 0;
     for (const char *at = strpbrk(line, DIGITS); at && false_starts < MOST_FALSE_STARTS;
          at = strpbrk(at + strspn(at, DIGITS), DIGITS)) {
         double running = 0;
-        if (!scan_running(line, at, separator, &running))
+        const char *percent = scan_run_time(line, at, separator);
+        if (!percent || !is_percent(percent, separator, &running) || running > MOST_RUNNING_PERCENT)
             continue;
         g_autofree char *head = g_strndup(line, (size_t)(at - line) - strlen(separator));
         if (read_head(head, separator, row)) {
@@ -224,6 +241,22 @@ static bool read_full_row(const char *line, GString *known_separator, PhStatRow 
         false_starts++;
     }
     return false;
+}
+
+/* Without its decimals a row could be the workload's own CSV, so the rest must be as perf's is. */
+static bool read_resaved_row(const char *line, GString *known_separator, PhStatRow *row)
+{
+    static const char *const units[] = {"", "ns", "Joules", "MiB", NULL};
+    g_autoptr(GString) separator = g_string_new(NULL);
+    if (!read_full_row(line, is_trimmed_percent, separator, row) ||
+        !g_strv_contains(units, row->unit) ||
+        (row->status == ROW_COUNTED && row->run_time < LEAST_RUN_TIME_NS)) {
+        ph_stat_row_clear(row);
+        return false;
+    }
+    g_string_assign(known_separator, separator->str);
+    row->complete = false; /* it may be one with decimal commas that was cut short */
+    return true;
 }
 
 /* "count, event" or "count, unit, event", where a workload's own CSV could be taken for one. */
@@ -259,7 +292,8 @@ static bool read_metric_row(const char *line, const char *separator, PhStatRow *
 bool ph_stat_parse_separated(const char *line, GString *separator, PhStatRow *row)
 {
     *row = PH_STAT_ROW(FORM_SEPARATED);
-    if (read_full_row(line, separator, row) || read_metric_row(line, separator->str, row) ||
+    if (read_full_row(line, is_perfs_percent, separator, row) ||
+        read_resaved_row(line, separator, row) || read_metric_row(line, separator->str, row) ||
         (separator->len == 0 && read_early_row(line, row)))
         return true;
     ph_stat_row_clear(row);

@@ -55,14 +55,18 @@ static char *fold(const char *name)
 /* Cuts a unit off "name (ms)" or "name [ms]". Returns it, or "". */
 static const char *cut_bracketed_unit(char *title)
 {
-    const bool round = g_str_has_suffix(title, ")");
-    char *open = round || g_str_has_suffix(title, "]") ? strrchr(title, round ? '(' : '[') : NULL;
-    if (!open || open == title)
-        return "";
-    open[strlen(open) - 1] = '\0';
-    *open = '\0';
-    g_strchomp(title);
-    return g_strstrip(open + 1);
+    /* Chinese and Japanese keyboards type the full-width pair. */
+    static const char *const pairs[][2] = {{"(", ")"}, {"[", "]"}, {"\uff08", "\uff09"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++) {
+        char *open = g_str_has_suffix(title, pairs[i][1]) ? g_strrstr(title, pairs[i][0]) : NULL;
+        if (!open || open == title)
+            continue;
+        open[strlen(open) - strlen(pairs[i][1])] = '\0';
+        *open = '\0';
+        g_strchomp(title);
+        return g_strstrip(open + strlen(pairs[i][0]));
+    }
+    return "";
 }
 
 /* Cuts a time or size off "name_ms". Returns it, or "". */

@@ -5,8 +5,6 @@
 
 #include "../profile.h"
 
-/* Valgrind has about twenty. */
-#define PH_MAX_COLUMNS 64
 /* An instruction's address, a basic block's, and a line. */
 #define PH_MAX_POSITIONS 3
 
@@ -15,12 +13,12 @@ typedef struct {
     size_t positions;
     bool has_line; /* as the last position */
     size_t columns;
-    PhEvent events[PH_MAX_COLUMNS];
+    PhEvent events[PH_MAX_VALGRIND_EVENTS];
 } PhLayout;
 
 /* A count for each column. */
 typedef struct {
-    int64_t of[PH_MAX_COLUMNS];
+    int64_t of[PH_MAX_VALGRIND_EVENTS];
 } PhColumns;
 
 /* Reads counts; those that are left out at the end are zero. */

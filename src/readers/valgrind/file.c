@@ -137,8 +137,9 @@ static bool read_events(Parser *parser, const char *text, GError **error)
     if (!g_strv_contains((const char *const *)names, "Ir"))
         return ph_fail(error, PH_ERROR_INPUT,
                        "no Ir among the events, so valgrind did not write this profile");
-    if (g_strv_length(names) > PH_MAX_COLUMNS)
-        return ph_fail(error, PH_ERROR_LIMIT, "over the limit of %d events", PH_MAX_COLUMNS);
+    if (g_strv_length(names) > PH_MAX_VALGRIND_EVENTS)
+        return ph_fail(error, PH_ERROR_LIMIT, "over the limit of %d events",
+                       PH_MAX_VALGRIND_EVENTS);
     for (char **name = names; *name; name++)
         dump->layout.events[dump->layout.columns++] = ph_event_named(*name);
     dump->event_names = g_steal_pointer(&names);
