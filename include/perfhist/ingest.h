@@ -9,14 +9,18 @@ typedef struct PhIngest PhIngest;
 typedef struct {
     const char *commit; /* NULL for HEAD */
     int64_t date;       /* or PH_NO_DATE */
-    const char *cpu;
+    const char *cpu;    /* only for runs that state no commit either */
     const char *job;
 } PhIngestDefaults;
 
 typedef struct {
+    size_t count;
+    const char *only; /* the name, where there is just one */
+} PhNameCount;
+
+typedef struct {
     PhWritten written;
-    size_t benchmarks, commits;
-    const char *commit; /* the full id, where there was just one */
+    PhNameCount benchmarks, commits, machines;
 } PhIngested;
 
 /* Borrows its arguments. Unless it is finished, nothing is stored. */

@@ -175,6 +175,11 @@ typedef struct {
 bool ph_store_decide(PhStore *store, const PhDecision *decisions, size_t count, GError **error);
 /* Those in force (PhDecision), oldest first. */
 GArray *ph_store_decisions(PhStore *store, PhDecisionKind kind, GError **error);
+/* Where the renames lead. */
+const char *ph_store_current_machine(const PhStore *store, const char *name);
+/* Counts the commits at which a rename would pool the results of its two names. */
+bool ph_store_rename_overlap(PhStore *store, const PhDecision *rename, int64_t *commits,
+                             GError **error);
 
 /* Listings */
 

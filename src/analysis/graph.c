@@ -208,9 +208,9 @@ bool ph_graph_learn(PhGraph *graph, const GPtrArray *ids, bool *joined, GError *
     return true;
 }
 
-bool ph_graph_learn_named(PhGraph *graph, PhNames which, GError **error)
+bool ph_graph_learn_named(PhGraph *graph, PhNames which, const char *argument, GError **error)
 {
-    g_autoptr(GPtrArray) names = ph_store_names(graph->request->store, which, NULL, error);
+    g_autoptr(GPtrArray) names = ph_store_names(graph->request->store, which, argument, error);
     g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; names && i < names->len; i++) {
         char *id = NULL;

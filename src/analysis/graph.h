@@ -18,6 +18,7 @@ typedef struct {
     GHashTable *tags;    /* a tag's name to its commit's id */
     GHashTable *tags_at; /* a commit's id to its tags' names */
     GPtrArray *learnt;   /* nodes that git described and the store has not */
+    guint learnt_stored; /* how many of them this command has stored since */
     bool has_tried_gaps;
 } PhGraph;
 
@@ -35,7 +36,7 @@ PhNode *ph_graph_node_of(PhGraph *graph, const PhStoredCommit *record);
 bool ph_graph_learn(PhGraph *graph, const GPtrArray *ids, bool *joined, GError **error);
 
 /* The same for those of the named commits that the clone holds. */
-bool ph_graph_learn_named(PhGraph *graph, PhNames which, GError **error);
+bool ph_graph_learn_named(PhGraph *graph, PhNames which, const char *argument, GError **error);
 
 /* The machines with results at the node. */
 const GPtrArray *ph_graph_machines(PhGraph *graph, PhNode *node, GError **error);

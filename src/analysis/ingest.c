@@ -2,6 +2,7 @@
 #include "perfhist/ingest.h"
 
 #include "ancestry.h"
+#include "branch.h"
 #include "tips.h"
 
 #include "perfhist/text.h"
@@ -13,7 +14,8 @@
 typedef struct {
     const char *id;
     bool in_git;
-    int64_t earliest_date; /* that has been stored for it */
+    int64_t earliest_date;    /* that has been stored for it */
+    const char *usual_branch; /* for runs that name none */
     const char *last_branch;
 } Commit;
 
@@ -21,14 +23,15 @@ struct PhIngest {
     const PhRequest *request;
     const PhIngestDefaults *defaults;
     PhArena *arena;
+    PhGraph *graph;
     PhWriter *writer;
-    GHashTable *commits;  /* by the name given */
-    GHashTable *ids;      /* the set of their ids */
-    GPtrArray *git_ids;   /* those that git knows */
-    GHashTable *branches; /* a name to the ids of the commits measured on it */
-    const char *last_commit;
-    GHashTable *benchmarks; /* a set */
-    GHashTable *machines;   /* a set: those whose CPU has been checked */
+    GHashTable *commits;      /* by the name given */
+    GHashTable *ids;          /* the set of their ids */
+    GPtrArray *git_ids;       /* those that git knows */
+    GHashTable *branches;     /* a name to the ids of the commits measured on it */
+    GHashTable *benchmarks;   /* a set */
+    GHashTable *machines;     /* a set */
+    GHashTable *checked_cpus; /* a set of machines */
 };
 
 PhIngest *ph_ingest_begin(const PhRequest *request, const PhIngestDefaults *defaults,
@@ -36,11 +39,16 @@ PhIngest *ph_ingest_begin(const PhRequest *request, const PhIngestDefaults *defa
 {
     if (!ph_store_begin_write(request->store, error))
         return NULL;
+    g_autoptr(PhArena) arena = ph_arena_new();
+    PhGraph *graph = ph_graph_new(request, arena, error);
+    if (!graph)
+        return NULL;
     PhIngest *ingest = g_new(PhIngest, 1);
     *ingest = (PhIngest){
         .request = request,
         .defaults = defaults,
-        .arena = ph_arena_new(),
+        .arena = g_steal_pointer(&arena),
+        .graph = graph,
         .writer = ph_writer_new(request->store, defaults->job),
         .commits = g_hash_table_new(g_str_hash, g_str_equal),
         .ids = g_hash_table_new(g_str_hash, g_str_equal),
@@ -49,6 +57,7 @@ PhIngest *ph_ingest_begin(const PhRequest *request, const PhIngestDefaults *defa
             g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref),
         .benchmarks = g_hash_table_new(g_str_hash, g_str_equal),
         .machines = g_hash_table_new(g_str_hash, g_str_equal),
+        .checked_cpus = g_hash_table_new(g_str_hash, g_str_equal),
     };
     return ingest;
 }
@@ -62,6 +71,7 @@ void ph_ingest_free(PhIngest *ingest)
     g_hash_table_unref(ingest->branches);
     g_hash_table_unref(ingest->benchmarks);
     g_hash_table_unref(ingest->machines);
+    g_hash_table_unref(ingest->checked_cpus);
     ph_arena_free(ingest->arena);
     g_free(ingest);
 }
@@ -170,6 +180,18 @@ static bool date_commit(PhIngest *ingest, const PhRun *run, Commit *commit, GErr
     return ph_store_put_commit(store, &record, error);
 }
 
+/* Git is asked only about the one commit that the user named, never about each of an import. */
+static bool check_commit(PhIngest *ingest, const PhRun *run, const char *name, Commit *commit,
+                         GError **error)
+{
+    const char *stated = ingest->request->branch;
+    commit->usual_branch = stated ? stated : ph_assumed_branch(ingest->graph);
+    return !commit->in_git || run->commit ||
+           (warn_if_dirty(ingest, commit, error) &&
+            (stated || run->branch ||
+             ph_branch_of(ingest->graph, name, commit->id, &commit->usual_branch, error)));
+}
+
 static Commit *commit_of(PhIngest *ingest, const PhRun *run, GError **error)
 {
     const char *name = run->commit ? run->commit : ingest->defaults->commit;
@@ -179,7 +201,7 @@ static Commit *commit_of(PhIngest *ingest, const PhRun *run, GError **error)
         commit = ph_arena_alloc(ingest->arena, Commit, 1);
         commit->earliest_date = INT64_MAX;
         if (!identify(ingest, name, run->date != PH_NO_DATE, commit, error) ||
-            (commit->in_git && !run->commit && !warn_if_dirty(ingest, commit, error)))
+            !check_commit(ingest, run, name, commit, error))
             return NULL;
         g_hash_table_insert(ingest->commits, (void *)ph_arena_copy(ingest->arena, name), commit);
         if (g_hash_table_add(ingest->ids, (void *)commit->id) && commit->in_git)
@@ -190,7 +212,7 @@ static Commit *commit_of(PhIngest *ingest, const PhRun *run, GError **error)
 
 static bool check_cpu(PhIngest *ingest, const PhRun *run, GError **error)
 {
-    if (!run->cpu || !add_name(ingest, ingest->machines, run->machine))
+    if (!run->cpu || !add_name(ingest, ingest->checked_cpus, run->machine))
         return true;
     g_autoptr(GPtrArray) last =
         ph_store_names(ingest->request->store, PH_NAMES_LAST_CPU_OF, run->machine, error);
@@ -200,6 +222,20 @@ static bool check_cpu(PhIngest *ingest, const PhRun *run, GError **error)
                 "not compare, so give each its own --machine",
                 run->machine, (const char *)last->pdata[0], run->cpu);
     return last != NULL;
+}
+
+/* A forgotten or mistyped --machine would start a history of its own in silence. */
+static bool warn_if_new(const PhIngest *ingest, const char *machine, GError **error)
+{
+    PhStore *store = ingest->request->store;
+    g_autoptr(GPtrArray) known = ph_store_names(store, PH_NAMES_MACHINES, NULL, error);
+    if (known && known->len > 0 &&
+        !ph_names_contain(known, ph_store_current_machine(store, machine)))
+        ph_warn(ingest->request->warnings,
+                "machine '%s' is new to this database, and is not compared with '%s'%s; to go on "
+                "with a history, name its --machine",
+                machine, (const char *)known->pdata[0], known->len > 1 ? " or the others" : "");
+    return known != NULL;
 }
 
 static const char *first_given(const char *a, const char *b)
@@ -228,41 +264,51 @@ bool ph_ingest_add(PhIngest *ingest, const PhRun *run, GError **error)
     const PhRequest *request = ingest->request;
     PhRun placed = *run;
     placed.machine = first_given(run->machine, first_given(request->machine, PH_DEFAULT_MACHINE));
-    placed.branch = first_given(
-        first_given(run->branch, request->branch),
-        first_given(request->current_branch, first_given(request->main_branch, PH_DEFAULT_BRANCH)));
     /* A run that states its own commit is an import, which this host did not measure. */
     placed.cpu = first_given(run->cpu, run->commit ? request->cpu : ingest->defaults->cpu);
     placed.date = run->date == PH_NO_DATE ? ingest->defaults->date : run->date;
     Commit *commit = commit_of(ingest, &placed, error);
     if (!commit)
         return false;
-    placed.commit = ingest->last_commit = commit->id;
+    placed.commit = commit->id;
+    placed.branch = first_given(run->branch, commit->usual_branch);
+    if (add_name(ingest, ingest->machines, placed.machine) && !run->machine &&
+        !warn_if_new(ingest, placed.machine, error))
+        return false;
     add_name(ingest, ingest->benchmarks, placed.benchmark);
     return note_branch(ingest, commit, placed.branch, error) && check_cpu(ingest, &placed, error) &&
            ph_writer_add(ingest->writer, &placed, error);
 }
 
-static bool advance_tips(PhIngest *ingest, PhGraph *graph, GError **error)
+static bool advance_tips(PhIngest *ingest, GError **error)
 {
     GHashTableIter branches;
     g_hash_table_iter_init(&branches, ingest->branches);
     for (void *name = NULL, *ids = NULL; g_hash_table_iter_next(&branches, &name, &ids);)
-        if (!ph_advance_tip(graph, name, ids, error))
+        if (!ph_advance_tip(ingest->graph, name, ids, error))
             return false;
     return true;
 }
 
+static PhNameCount count_names(GHashTable *names)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, names);
+    void *name = NULL;
+    if (g_hash_table_size(names) == 1)
+        g_hash_table_iter_next(&each, &name, NULL);
+    return (PhNameCount){g_hash_table_size(names), name};
+}
+
 bool ph_ingest_finish(PhIngest *ingest, PhIngested *result, GError **error)
 {
-    const guint commits = g_hash_table_size(ingest->ids);
     *result = (PhIngested){
-        .benchmarks = g_hash_table_size(ingest->benchmarks),
-        .commits = commits,
-        .commit = commits == 1 ? ingest->last_commit : NULL,
+        .benchmarks = count_names(ingest->benchmarks),
+        .commits = count_names(ingest->ids),
+        .machines = count_names(ingest->machines),
     };
-    PhGraph *graph = ph_graph_new(ingest->request, ingest->arena, error);
-    return graph && ph_writer_finish(ingest->writer, &result->written, error) &&
-           (ingest->git_ids->len == 0 || ph_record_ancestry(graph, ingest->git_ids, error)) &&
-           advance_tips(ingest, graph, error) && ph_store_end(ingest->request->store, error);
+    return ph_writer_finish(ingest->writer, &result->written, error) &&
+           (ingest->git_ids->len == 0 ||
+            ph_record_ancestry(ingest->graph, ingest->git_ids, error)) &&
+           advance_tips(ingest, error) && ph_store_end(ingest->request->store, error);
 }

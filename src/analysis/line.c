@@ -86,7 +86,7 @@ static bool find_parent(PhGraph *graph, const PhNode *child, PhNode **node, GErr
     if (*node || !graph->request->git || graph->has_tried_gaps)
         return true;
     graph->has_tried_gaps = true;
-    return ph_graph_learn_named(graph, PH_NAMES_MISSING_PARENTS, error) &&
+    return ph_graph_learn_named(graph, PH_NAMES_MISSING_PARENTS, NULL, error) &&
            ph_graph_find(graph, child->record.parent, node, error);
 }
 

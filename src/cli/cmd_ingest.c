@@ -71,20 +71,27 @@ static bool read_file(Job *job, PhPreview *preview, const char *path, GError **e
     return false;
 }
 
+/* The name where there is just one, else how many there are. */
+static void append_names(GString *text, const char *preposition, size_t count, const char *only,
+                         const char *noun)
+{
+    g_autofree char *shown = ph_text_printable(only ? only : ph_text_count(count, noun).text);
+    g_string_append_printf(text, " %s %s", preposition, shown);
+}
+
 static bool describe(const PhContext *context, const PhIngested *done, GError **error)
 {
     const PhWritten *written = &done->written;
-    g_autofree char *id = done->commit ? ph_text_short_commit(done->commit) : NULL;
-    g_autofree char *where =
-        ph_text_printable(id ? id : ph_text_count(done->commits, "commit").text);
-    g_autoptr(GString) text = g_string_new(NULL);
-    if (written->runs > 0 || written->values > 0)
-        g_string_printf(text, "Stored %s (%s) of %s at %s",
-                        ph_text_count(written->runs, "run").text,
-                        ph_text_count(written->values, "value").text,
-                        ph_text_count(done->benchmarks, "benchmark").text, where);
-    else
-        g_string_printf(text, "Nothing new at %s", where);
+    g_autoptr(GString) text = g_string_new("Nothing new");
+    if (written->runs > 0 || written->values > 0) {
+        g_string_printf(text, "Stored %s (%s)", ph_text_count(written->runs, "run").text,
+                        ph_text_count(written->values, "value").text);
+        append_names(text, "of", done->benchmarks.count, done->benchmarks.only, "benchmark");
+    }
+    g_autofree char *id = done->commits.only ? ph_text_short_commit(done->commits.only) : NULL;
+    append_names(text, "at", done->commits.count, id, "commit");
+    if (g_strcmp0(done->machines.only, PH_DEFAULT_MACHINE) != 0)
+        append_names(text, "on", done->machines.count, done->machines.only, "machine");
     if (written->known_runs > 0)
         g_string_append_printf(text, "; %s stored already",
                                ph_text_count(written->known_runs, "run").text);
@@ -99,9 +106,9 @@ static bool show(const PhContext *context, const PhIngested *done, GError **erro
         {"commit", PH_CELL_COMMIT}, {"commits", PH_CELL_COUNT}, {"benchmarks", PH_CELL_COUNT},
         {"runs", PH_CELL_COUNT},    {"values", PH_CELL_COUNT},  {"known_runs", PH_CELL_COUNT},
     };
-    const size_t counts[] = {done->commits, done->benchmarks, done->written.runs,
+    const size_t counts[] = {done->commits.count, done->benchmarks.count, done->written.runs,
                              done->written.values, done->written.known_runs};
-    PhCell cells[G_N_ELEMENTS(columns)] = {{done->commit}};
+    PhCell cells[G_N_ELEMENTS(columns)] = {{done->commits.only}};
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
         cells[i + 1].number = ph_number_whole((int64_t)counts[i]);
     const PhListing listing = {"ingested", columns, G_N_ELEMENTS(columns), cells, 1};

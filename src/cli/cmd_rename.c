@@ -50,6 +50,19 @@ static bool find_subject(PhStore *store, const char *word, const char *name, boo
                              word ? word : "benchmark or machine", name, suggestion);
 }
 
+static bool warn_of_overlap(const PhRequest *request, const PhDecision *rename, GError **error)
+{
+    int64_t commits = 0;
+    if (rename->outcome && !ph_store_rename_overlap(request->store, rename, &commits, error))
+        return false;
+    if (commits > 0)
+        ph_warn(request->warnings,
+                "'%s' and '%s' both have results at %s, which will be pooled; `perfhist rename "
+                "--undo` parts them again",
+                rename->target, rename->outcome, ph_text_count((size_t)commits, "commit").text);
+    return true;
+}
+
 static bool run(PhContext *context, GError **error)
 {
     const bool undo = context->options.undo;
@@ -65,9 +78,11 @@ static bool run(PhContext *context, GError **error)
     PhStore *store = context->request.store;
     const Subject *subject = NULL;
     if (!ph_store_begin_read(store, error) ||
-        !find_subject(store, word, names[0], undo, &subject, error) ||
-        !ph_store_end(store, error) ||
-        !ph_store_decide(store, &(PhDecision){subject->kind, names[0], names[1]}, 1, error))
+        !find_subject(store, word, names[0], undo, &subject, error))
+        return false;
+    const PhDecision rename = {.kind = subject->kind, .target = names[0], .outcome = names[1]};
+    if (!warn_of_overlap(&context->request, &rename, error) || !ph_store_end(store, error) ||
+        !ph_store_decide(store, &rename, 1, error))
         return false;
     return undo ? ph_print_line(error, "The %s %s has its own name again.", subject->word, names[0])
                 : ph_print_line(error, "The %s %s is now %s.", subject->word, names[0], names[1]);

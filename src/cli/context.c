@@ -135,6 +135,15 @@ static bool refuse_empty(const PhContext *context, GError **error)
                     context->database));
 }
 
+/* Only for readers: a run's identity has the name as it was given, and `remove` must not guess. */
+static bool follow_renamed_machine(PhRequest *request, GError **error)
+{
+    if (!ph_store_begin_read(request->store, error))
+        return false;
+    request->machine = ph_store_current_machine(request->store, request->machine);
+    return ph_store_end(request->store, error);
+}
+
 bool ph_context_open(PhContext *context, PhOpenMode mode, GError **error)
 {
     if (mode == PH_OPEN_CREATE && context->options.no_create)
@@ -145,6 +154,8 @@ bool ph_context_open(PhContext *context, PhOpenMode mode, GError **error)
     if (ph_store_was_created(context->request.store))
         ph_console_say("created the database %s", context->database);
     ask_repository(context);
+    if (mode == PH_OPEN_READ && context->request.machine)
+        return follow_renamed_machine(&context->request, error);
     return !context->options.no_create || refuse_empty(context, error);
 }
 

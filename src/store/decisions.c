@@ -83,6 +83,27 @@ const char *ph_current_name(GHashTable *renames, const char *name)
     return name;
 }
 
+const char *ph_store_current_machine(const PhStore *store, const char *name)
+{
+    return ph_current_name(store->machine_renames, name);
+}
+
+bool ph_store_rename_overlap(PhStore *store, const PhDecision *rename, int64_t *commits,
+                             GError **error)
+{
+    return ph_sql_integer(
+        store,
+        "SELECT count(DISTINCT commit_id) FROM (SELECT commit_id FROM"
+        " (SELECT run.commit_id, iif(?3, machine.current, benchmark.current) AS renamed,"
+        "   iif(?3, benchmark.current, machine.current) AS other"
+        "  FROM run CROSS JOIN benchmark ON benchmark.id = benchmark_id"
+        "  CROSS JOIN batch ON batch.id = batch_id CROSS JOIN machine ON machine.id = machine_id)"
+        " WHERE renamed IN (?1, ?2) GROUP BY commit_id, other HAVING min(renamed) != max(renamed))",
+        WITH(TEXT(rename->target), TEXT(rename->outcome),
+             INTEGER(rename->kind == PH_DECISION_RENAME_MACHINE)),
+        commits, error);
+}
+
 GArray *ph_store_decisions(PhStore *store, PhDecisionKind kind, GError **error)
 {
     GArray *decisions = read_decisions(store, kind, error);

@@ -73,7 +73,7 @@ static const Listing listings[LISTING_COUNT] = {
     [TRIAGE] = {{{"decision"},
                  {"target"},
                  {"date", PH_CELL_DATE},
-                 {"outcome"},
+                 {"note"},
                  {"benchmark"},
                  {"commit", PH_CELL_COMMIT}},
                 "SELECT kind, target, decided / 1000000, outcome, benchmark, commit_name"

@@ -187,6 +187,10 @@ static bool open_file(PhStore *store, PhOpenMode mode, int64_t newest, int64_t *
     const bool create = mode == PH_OPEN_CREATE;
     if (!create && !g_file_test(store->path, G_FILE_TEST_EXISTS))
         return refuse_missing(store->path, error);
+    g_autofree char *folder = g_path_get_dirname(store->path);
+    if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
+        return ph_fail(error, PH_ERROR_STORE, "%s: there is no folder %s; make it first",
+                       store->path, folder);
     /* With "./" in front, SQLite cannot take a name for ":memory:" or a "file:" URI. */
     g_autofree char *file =
         g_strconcat(g_path_is_absolute(store->path) ? "" : "./", store->path, NULL);

@@ -147,7 +147,7 @@ static void an_export_that_was_sorted_or_filtered_still_makes_whole_runs(void **
               "(head -1 all.csv; tail -n +2 all.csv | sort -s -t, -k7,7) >sorted.csv;"
               "perfhist ingest --db sorted.db sorted.csv; perfhist export --db sorted.db | diff "
               "all.csv -");
-    assert_contains(box->out, "Stored 6 runs (12 values) of 1 benchmark at c3.\n");
+    assert_contains(box->out, "Stored 6 runs (12 values) of parse at c3 on arm.\n");
     runs(box,
          "grep -v instructions all.csv | perfhist ingest --db part.db;"
          "perfhist merge --db part.db sorted.db; perfhist export --db part.db | diff all.csv -");
@@ -169,10 +169,8 @@ static void a_grown_file_adds_only_its_new_repeats(void **state)
     runs(box,
          "for count in 5 9; do (echo benchmark,cycles; yes a,7 | head -$count) >$count.csv; done;"
          "perfhist ingest --commit c 5.csv 5.csv; perfhist ingest --commit c 9.csv");
-    assert_contains(box->out,
-                    "Stored 5 runs (5 values) of 1 benchmark at c; 5 runs stored already");
-    assert_contains(box->out,
-                    "Stored 4 runs (4 values) of 1 benchmark at c; 5 runs stored already");
+    assert_contains(box->out, "Stored 5 runs (5 values) of a at c; 5 runs stored already");
+    assert_contains(box->out, "Stored 4 runs (4 values) of a at c; 5 runs stored already");
 }
 
 static void an_import_is_not_given_this_hosts_cpu(void **state)
