@@ -9,7 +9,6 @@
 #include "perfhist/rules.h"
 #include "perfhist/store.h"
 
-#define PH_DEFAULT_MACHINE "default"
 #define PH_DEFAULT_BRANCH "main"
 
 /* Where a command works, and what it was asked. A name that is not given is NULL. */

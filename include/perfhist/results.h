@@ -9,6 +9,8 @@
 #include "perfhist/figures.h"
 #include "perfhist/number.h"
 
+#define PH_DEFAULT_MACHINE "default"
+
 /* Worst first. */
 typedef enum {
     PH_STATUS_REGRESSION,

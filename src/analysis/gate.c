@@ -3,11 +3,19 @@
 
 #include "perfhist/text.h"
 
-static const char *describe_regression(PhArena *arena, const char *metric, double change_pct,
-                                       const PhCommit *commit)
+static const char *describe_regression(PhArena *arena, const char *metric, double change_pct)
 {
-    return ph_arena_printf(arena, "regressed: %s %s%s%s", metric, ph_text_change(change_pct).text,
-                           commit ? " at " : "", commit ? commit->short_id : "");
+    return ph_arena_printf(arena, "regressed: %s %s", metric, ph_text_change(change_pct).text);
+}
+
+/* "by" a commit where it may have been an earlier one, or many. */
+static const char *describe_finding(PhArena *arena, const PhFound *found)
+{
+    const PhFinding *finding = &found->finding;
+    return ph_arena_printf(arena, "%s %s %s (finding %s)",
+                           describe_regression(arena, finding->metric, finding->change_pct),
+                           found->position - found->previous > 1 ? "by" : "at",
+                           finding->commit->short_id, finding->id);
 }
 
 static GHashTable *machines_on_newer_side(const GArray *rows)
@@ -38,7 +46,7 @@ void ph_gate_rows(PhSession *session, GArray *rows)
         comparison->failure = comparison->over_budget;
         if (comparison->status == PH_STATUS_REGRESSION && !comparison->accepted)
             comparison->failure =
-                describe_regression(session->arena, deciding->metric, deciding->change_pct, NULL);
+                describe_regression(session->arena, deciding->metric, deciding->change_pct);
         if (session->request->allow_missing)
             continue;
         if (comparison->status == PH_STATUS_REMOVED)
@@ -76,11 +84,11 @@ void ph_gate_history(PhSession *session, PhDraft *history, const GArray *last_ro
         }
     }
     for (guint i = 0; i < history->found->len; i++) {
-        const PhFinding *finding = &g_array_index(history->found, PhFound, i).finding;
+        const PhFound *found = &g_array_index(history->found, PhFound, i);
+        const PhFinding *finding = &found->finding;
         PhComparison *row = find_row(rows, finding->machine, finding->benchmark);
         if (row && ph_finding_is_open(finding) && finding->confirmed)
-            row->failure = describe_regression(session->arena, finding->metric, finding->change_pct,
-                                               finding->commit);
+            row->failure = describe_finding(session->arena, found);
     }
 }
 
@@ -123,7 +131,8 @@ static const char *sum_up(PhArena *arena, const PhReport *report, bool of_failur
     }
     if (!first)
         return NULL;
-    const bool names_machine = report->machine_count > 1;
+    const bool names_machine =
+        report->machine_count > 1 && !g_str_equal(first->machine, PH_DEFAULT_MACHINE);
     const char *more = count > 1 ? ph_arena_printf(arena, "; and %zu more", count - 1) : "";
     return ph_arena_printf(arena, "%s%s%s %s%s", first->benchmark, names_machine ? " on " : "",
                            names_machine ? first->machine : "",

@@ -88,13 +88,26 @@ static PhSide describe_side(Observed *observed, PhEstimate estimate)
     };
 }
 
+/* NaN for fewer than two values. */
+static double deviation_of(const double *values, size_t count)
+{
+    double mean = 0;
+    double squares = 0;
+    for (size_t i = 0; i < count; i++)
+        mean += values[i] / (double)count;
+    for (size_t i = 0; i < count; i++)
+        squares += (values[i] - mean) * (values[i] - mean);
+    return count < 2 ? NAN : sqrt(squares / (double)(count - 1));
+}
+
 static PhSide describe_lone_side(Observed *observed)
 {
     const PhSample *sample = &observed->sample;
     if (sample->batches == 0)
         return (PhSide){.spread = NAN};
     const double *own = sample->history + sample->length - sample->batches;
-    const double spread = sample->deviation > 0 ? sample->deviation : NAN;
+    const double spread =
+        sample->deviation > 0 ? sample->deviation : deviation_of(sample->runs, sample->run_count);
     return describe_side(observed,
                          (PhEstimate){ph_median(own, sample->batches), spread, sample->batches});
 }

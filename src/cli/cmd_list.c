@@ -15,9 +15,7 @@ static bool run(PhContext *context, GError **error)
     const Wanted overview[] = {{"benchmarks"}, {"batches", options->all ? 0 : NEWEST_BATCHES}};
     const Wanted named = {options->operands[0]};
     const Wanted *wanted = named.key ? &named : overview;
-    /* A CSV file holds one table. */
-    const size_t count =
-        named.key || g_str_equal(context->renderer->name, "csv") ? 1 : G_N_ELEMENTS(overview);
+    const size_t count = named.key ? 1 : G_N_ELEMENTS(overview);
     PhFilter filter;
     if (!ph_context_open(context, PH_OPEN_READ, error) ||
         !ph_context_filter(context, &filter, error))

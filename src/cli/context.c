@@ -117,7 +117,7 @@ static void ask_repository(PhContext *context)
         request->current_branch =
             ph_arena_take(context->arena, ph_git_current_branch(request->git));
     if (!request->current_branch)
-        request->current_branch = ph_ci_branch(context->arena);
+        request->current_branch = ph_ci_branch(context->arena, request->main_branch);
     if (request->git && !request->commit_url && context->renderer && !ph_output_is_text(context))
         request->commit_url = ph_arena_take(context->arena, ph_git_commit_url(request->git));
 }

@@ -75,18 +75,23 @@ static const char *without_ref_prefix(const char *ref)
 
 const char *ph_ci_base_branch(void)
 {
+    if (variable("TRAVIS_PULL_REQUEST_BRANCH"))
+        return variable("TRAVIS_BRANCH");
     return without_ref_prefix(first_set(base_branch_variables));
 }
 
-const char *ph_ci_branch(PhArena *arena)
+const char *ph_ci_branch(PhArena *arena, const char *main_branch)
 {
     const char *ref = first_set(branch_variables);
-    if (!ref || g_str_has_prefix(ref, "refs/tags/") || first_set(tag_variables))
+    if (!ref || g_str_has_prefix(ref, "refs/tags/") ||
+        g_strcmp0(ref, first_set(tag_variables)) == 0)
         return NULL;
     const char *branch = without_ref_prefix(ref);
+    const char *base = ph_ci_base_branch();
     /* A pull request from a fork's main must not become this repository's main. */
-    return g_strcmp0(branch, ph_ci_base_branch()) == 0 ? ph_arena_printf(arena, "fork/%s", branch)
-                                                       : branch;
+    const char *const ours[] = {base, "main", "master", main_branch, NULL};
+    return base && g_strv_contains(ours, branch) ? ph_arena_printf(arena, "fork/%s", branch)
+                                                 : branch;
 }
 
 const char *ph_ci_job(PhArena *arena)

@@ -241,25 +241,30 @@ static bool judge_within_batches(const PhQuestion *question, PhScale scale, PhNo
 
 /* ---- Choosing the source ---- */
 
-static bool judge_by_noise(const PhQuestion *question, PhJudgement *judgement)
-{
-    PhScale scale = {0};
-    const PhSample *const samples[] = {&question->before, &question->after};
-    for (size_t i = 0; i < G_N_ELEMENTS(samples); i++) {
-        ph_scale_cover(&scale, samples[i]->history, samples[i]->length);
-        ph_scale_cover(&scale, samples[i]->runs, samples[i]->run_count);
-    }
-    return judge_by_history(question, scale, judgement) ||
-           judge_within_batches(question, scale, PH_NOISE_RUNS, judgement) ||
-           judge_within_batches(question, scale, PH_NOISE_REPEATS, judgement);
-}
-
-static bool is_seen_to_vary(const PhSample *sample)
+static bool runs_vary(const PhSample *sample)
 {
     for (size_t i = 1; i < sample->run_count; i++)
         if (sample->runs[i] != sample->runs[0])
             return true;
-    return ph_values_vary(sample->history, sample->length);
+    return false;
+}
+
+static bool judge_by_noise(const PhQuestion *question, PhJudgement *judgement)
+{
+    PhScale scale = {0};
+    bool history_is_noisy = !question->deterministic;
+    bool runs_are_noisy = !question->deterministic;
+    const PhSample *const samples[] = {&question->before, &question->after};
+    for (size_t i = 0; i < G_N_ELEMENTS(samples); i++) {
+        ph_scale_cover(&scale, samples[i]->history, samples[i]->length);
+        ph_scale_cover(&scale, samples[i]->runs, samples[i]->run_count);
+        history_is_noisy =
+            history_is_noisy || ph_values_vary(samples[i]->history, samples[i]->length);
+        runs_are_noisy = runs_are_noisy || runs_vary(samples[i]);
+    }
+    return (history_is_noisy && judge_by_history(question, scale, judgement)) ||
+           (runs_are_noisy && (judge_within_batches(question, scale, PH_NOISE_RUNS, judgement) ||
+                               judge_within_batches(question, scale, PH_NOISE_REPEATS, judgement)));
 }
 
 PhJudgement ph_detect_difference(const PhQuestion *question)
@@ -267,9 +272,7 @@ PhJudgement ph_detect_difference(const PhQuestion *question)
     const PhSample *before = &question->before;
     const PhSample *after = &question->after;
     PhJudgement judgement;
-    const bool noisy =
-        !question->deterministic || is_seen_to_vary(before) || is_seen_to_vary(after);
-    if (noisy && judge_by_noise(question, &judgement))
+    if (judge_by_noise(question, &judgement))
         return judgement;
 
     const double noise = question->deterministic ? 0 : NAN;

@@ -45,6 +45,9 @@ typedef struct {
 } PhSeries;
 
 PhSeries ph_series_new(const double *values, size_t count, PhScale scale);
+
+/* ---- exactness.c ---- */
+
 /* Whether a count that the same code should repeat is seen not to. */
 bool ph_values_vary(const double *values, size_t count);
 

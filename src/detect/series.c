@@ -21,11 +21,6 @@
 /* Keeps the time linear, and allows up to 256 changes of spread. */
 #define REGIME_DEPTH 8
 
-/* A count varies if it turns or moves this often, and moves at over this share of its points. */
-#define VARYING_TURNS 3
-#define VARYING_MOVES 10
-#define VARYING_SHARE 0.2
-
 void ph_scale_cover(PhScale *scale, const double *values, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
@@ -132,20 +127,4 @@ PhSeries ph_series_new(const double *values, size_t count, PhScale scale)
     for (size_t i = 0; i < count; i++)
         points[i] = ph_scale_point(scale, values[i]);
     return (PhSeries){values, count, scale, points, spreads_of(points, count)};
-}
-
-bool ph_values_vary(const double *values, size_t count)
-{
-    size_t moves = 0;
-    size_t turns = 0;
-    bool was_rising = false;
-    for (size_t i = 1; i < count; i++) {
-        if (values[i] == values[i - 1])
-            continue;
-        const bool rising = values[i] > values[i - 1];
-        turns += moves > 0 && rising != was_rising;
-        moves++;
-        was_rising = rising;
-    }
-    return (turns >= VARYING_TURNS || moves >= VARYING_MOVES) && moves > VARYING_SHARE * count;
 }

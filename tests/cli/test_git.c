@@ -141,15 +141,27 @@ static void a_pull_request_is_judged_against_its_target_at_every_push(void **sta
     assert_int_equal(json_length(box, "/findings"), 0);
 }
 
-static void a_fork_s_main_is_not_ours(void **state)
+static void the_branch_comes_from_the_ci_service(void **state)
 {
     Sandbox *box = *state;
-    project_runs(box,
-                 "repository 2; git switch -q --detach; run 1 100 |"
-                 "GITHUB_HEAD_REF=main GITHUB_BASE_REF=main GITHUB_RUN_ID=77 perfhist ingest >&2;"
-                 "perfhist list batches -f json");
-    assert_json(box, "/batches/0/branch", "fork/main");
-    assert_json(box, "/batches/0/job", "77");
+    const char *const cases[][2] = {
+        {"GITHUB_HEAD_REF=main GITHUB_BASE_REF=develop", "fork/main"},
+        {"GITHUB_HEAD_REF=fix GITHUB_BASE_REF=main TAG_NAME=latest", "fix"},
+        {"GITHUB_REF=refs/tags/v1 GITHUB_REF_NAME=v1", "main"},
+        {"CI_COMMIT_REF_NAME=v1 CI_COMMIT_TAG=v1", "main"},
+        {"CI_COMMIT_REF_NAME=release/1", "release/1"},
+        {"TRAVIS_PULL_REQUEST_BRANCH=main TRAVIS_BRANCH=main", "fork/main"},
+        {"GIT_BRANCH=origin/next", "next"},
+    };
+    project_runs(box, "repository 2; git switch -q --detach");
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        project_runs(box,
+                     "rm -f perfhist.db; run 1 100 | %s CI_JOB_ID=77 perfhist ingest >&2;"
+                     "perfhist list batches -f json",
+                     cases[i][0]);
+        assert_json(box, "/batches/0/branch", cases[i][1]);
+        assert_json(box, "/batches/0/job", "77");
+    }
 }
 
 static void worktrees_subfolders_bare_and_sha256_repositories_work(void **state)
@@ -258,7 +270,7 @@ int main(void)
         sandbox_test(rewritten_commits_leave_the_line_and_stay_comparable),
         sandbox_test(gaps_from_shallow_clones_are_bridged_until_sync),
         sandbox_test(a_pull_request_is_judged_against_its_target_at_every_push),
-        sandbox_test(a_fork_s_main_is_not_ours),
+        sandbox_test(the_branch_comes_from_the_ci_service),
         sandbox_test(worktrees_subfolders_bare_and_sha256_repositories_work),
         sandbox_test(uncommitted_changes_draw_a_warning),
         sandbox_test(labels_work_inside_a_repository),

@@ -239,6 +239,22 @@ static void a_deterministic_count_is_exact_until_it_varies(G_GNUC_UNUSED void **
     assert_string_equal(told(VALUES(1000, 1020, 990, 1010, 1000, 1030), true), "");
 }
 
+static void a_count_that_every_release_changes_stays_exact(G_GNUC_UNUSED void **state)
+{
+    assert_string_equal(told(VALUES(2330, 2380, 2200, 2400, 2490, 2700, 2630, 2720), true),
+                        "1 2 3 4 5 6 7");
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    double noisy[80];
+    double walk[G_N_ELEMENTS(noisy)];
+    for (size_t i = 0; i < G_N_ELEMENTS(noisy); i++) {
+        noisy[i] = 1e6 * exp(0.03 * random_normal(random));
+        walk[i] = (i ? walk[i - 1] : 1e6) * exp(0.03 * random_normal(random));
+    }
+    assert_string_equal(told(noisy, G_N_ELEMENTS(noisy), true), "");
+    g_autoptr(PhFit) fit = ph_detect_changes(walk, G_N_ELEMENTS(walk), true);
+    assert_int_equal(fit->changes->len, G_N_ELEMENTS(walk) - 1);
+}
+
 static void assert_sound(const PhFit *fit, size_t count)
 {
     size_t covered = 0;
@@ -297,6 +313,7 @@ int main(void)
         cmocka_unit_test(a_short_history_shows_only_an_obvious_change),
         cmocka_unit_test(zero_and_negative_values_are_values),
         cmocka_unit_test(a_deterministic_count_is_exact_until_it_varies),
+        cmocka_unit_test(a_count_that_every_release_changes_stays_exact),
         cmocka_unit_test(any_values_give_a_sound_fit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
