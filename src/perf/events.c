@@ -30,12 +30,12 @@ static const struct {
     const char *cpus; /* those with a formula, if it depends on the model */
 } top_down_groups[] = {
     {"slots,topdown-retiring,topdown-bad-spec,topdown-fe-bound,topdown-be-bound", false},
-    {"uops_issued.any,uops_retired.retire_slots,idq_uops_not_delivered.core,int_misc.recovery_"
-     "cycles",
+    {"uops_issued.any,uops_retired.retire_slots,idq_uops_not_delivered.core,"
+     "int_misc.recovery_cycles",
      true},
     {"topdown_fe_bound.all,topdown_be_bound.all,topdown_retiring.all", true, "Gracemont"},
-    {"de_no_dispatch_per_slot.no_ops_from_frontend,de_no_dispatch_per_slot.backend_stalls,de_src_"
-     "op_disp.all,ex_ret_ops",
+    {"de_no_dispatch_per_slot.no_ops_from_frontend,de_no_dispatch_per_slot.backend_stalls,"
+     "de_src_op_disp.all,ex_ret_ops",
      true, "Zen 4 and Zen 5"},
     {"stall_slot,stall_slot_frontend,stall_slot_backend,op_spec,op_retired", true,
      "Neoverse N2, V1 and V2"},
@@ -203,7 +203,8 @@ static void plan_with_perf(Plan *plan, PhEvents *answer)
     }
     answer->events = ph_arena_copy(plan->arena, plan->events->str);
     const PhRecipe with_perf = {
-        ph_arena_printf(plan->arena, "perf stat -e '%s' -o result.txt -- COMMAND", answer->events),
+        ph_arena_printf(plan->arena, "perf stat -r 5 -e '%s' -o result.txt -- COMMAND",
+                        answer->events),
         finish_texts(plan->arena, plan->gives),
     };
     g_array_append_val(plan->recipes, with_perf);

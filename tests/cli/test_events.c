@@ -74,7 +74,7 @@ static void what_cannot_be_counted_is_left_out_and_named(void **state)
     Sandbox *box = *state;
     assert_runs(box, FAKE_PERF "SCOPE=:u EVENTS='cycles instructions branches branch-misses "
                                "cache-misses' perfhist events");
-    assert_contains(box->out, "perf stat -e "
+    assert_contains(box->out, "perf stat -r 5 -e "
                               "'task-clock,context-switches,page-faults,{cycles,instructions},{"
                               "branches,branch-misses}' -o result.txt -- COMMAND\n");
     assert_contains(box->out, "branch miss rate and MPKI");
@@ -100,7 +100,7 @@ static void without_counters_valgrind_comes_first(void **state)
         assert_string_equal(json_text(box, "/counting"), "software");
         assert_string_equal(json_text(box, "/events"), "task-clock,context-switches,page-faults");
         assert_contains(json_text(box, "/recipes/0/command"), "valgrind --tool=cachegrind");
-        assert_contains(json_text(box, "/recipes/1/command"), "perf stat -e");
+        assert_contains(json_text(box, "/recipes/1/command"), "perf stat -r 5 -e");
     }
 }
 
