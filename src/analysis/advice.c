@@ -6,14 +6,14 @@
 #define HEAVILY_MULTIPLEXED 0.5
 
 /* Of the counters that the cause rests on, the one that was counted least. */
-static PhPair least_counted(const PhDiagnosis *diagnosis)
+static PhCounterPair least_counted(const PhDiagnosis *diagnosis)
 {
     /* One event of each top-down formula: a formula's events are counted alike. */
     static const char *const top_down[] = {
         "idq_uops_not_delivered", "topdown-fe-bound", "topdown_fe_bound.all",
         "de_no_dispatch_per_slot.no_ops_from_frontend", "stall_slot_frontend"};
     const PhLink *largest = diagnosis->largest;
-    PhPair pairs[3 + G_N_ELEMENTS(top_down)] = {diagnosis->stage[largest->from]};
+    PhCounterPair pairs[3 + G_N_ELEMENTS(top_down)] = {diagnosis->stage[largest->from]};
     size_t count = 1;
     if (largest->to < STAGE_COUNT)
         pairs[count++] = diagnosis->stage[largest->to];
@@ -22,7 +22,7 @@ static PhPair least_counted(const PhDiagnosis *diagnosis)
     else if (diagnosis->used_top_down)
         for (size_t i = 0; i < G_N_ELEMENTS(top_down); i++)
             pairs[count++] = ph_pair(&diagnosis->pairing, top_down[i]);
-    PhPair least = pairs[0];
+    PhCounterPair least = pairs[0];
     for (size_t i = 1; i < count; i++)
         if (pairs[i].running <= least.running)
             least = pairs[i];
@@ -32,7 +32,7 @@ static PhPair least_counted(const PhDiagnosis *diagnosis)
 const char *ph_diagnosis_caveat(PhArena *arena, const PhDiagnosis *diagnosis)
 {
     const PhPairing *pairing = &diagnosis->pairing;
-    const PhPair least = least_counted(diagnosis);
+    const PhCounterPair least = least_counted(diagnosis);
     if (least.running < HEAVILY_MULTIPLEXED)
         return ph_arena_printf(
             arena, "weak evidence: %s was multiplexed, and counted for only %d%% of the run",
@@ -87,8 +87,7 @@ const char *ph_diagnosis_advice(PhArena *arena, const PhDiagnosis *diagnosis)
                              diagnosis->used_top_down ? NULL : "the top-down events");
     case PH_CAUSE_CLOCK_SPEED:
         return "A change of clock speed usually comes from the machine (turbo, heat, another "
-               "host); "
-               "measure both commits again, or fix the CPU's frequency.";
+               "host); measure both commits again, or fix the CPU's frequency.";
     default:
         return NULL;
     }

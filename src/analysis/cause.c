@@ -26,8 +26,8 @@ typedef struct {
 
 static void say_mpki(Account *account, const PhPairing *pairing, const PhMiss *miss)
 {
-    const PhPair misses = ph_pair(pairing, miss->counter);
-    const PhPair instructions = ph_pair(pairing, PH_INSTRUCTIONS);
+    const PhCounterPair misses = ph_pair(pairing, miss->counter);
+    const PhCounterPair instructions = ph_pair(pairing, PH_INSTRUCTIONS);
     g_autofree char *title = g_strconcat(miss->title, " MPKI", NULL);
     if (!misses.metric)
         return;
@@ -43,10 +43,11 @@ static void keep_factors(Account *account, const PhFactor *factors, size_t count
     account->cause.factor_count = count;
 }
 
-static void explain_simulated_cycles(Account *account, const PhPairing *pairing, PhPair cycles)
+static void explain_simulated_cycles(Account *account, const PhPairing *pairing,
+                                     PhCounterPair cycles)
 {
     const PhSimulatedDiagnosis diagnosis = ph_diagnose_simulated(pairing, cycles);
-    const PhPair instructions = ph_pair(pairing, PH_INSTRUCTIONS);
+    const PhCounterPair instructions = ph_pair(pairing, PH_INSTRUCTIONS);
     ph_clause_amount(account->text, ph_pair_ratio(cycles), (PhNoun){"simulated cycles", "fewer"});
     if (!isnan(ph_pair_ratio(instructions)))
         ph_clause_with(account->text, ph_pair_ratio(instructions), ph_pair_ratio(cycles),
@@ -109,8 +110,8 @@ static void say_clock(GString *text, const PhDiagnosis *diagnosis)
 
 static void say_ipc(GString *text, const PhDiagnosis *diagnosis)
 {
-    const PhPair cycles = diagnosis->stage[STAGE_CYCLES];
-    const PhPair instructions = diagnosis->stage[STAGE_INSTRUCTIONS];
+    const PhCounterPair cycles = diagnosis->stage[STAGE_CYCLES];
+    const PhCounterPair instructions = diagnosis->stage[STAGE_INSTRUCTIONS];
     ph_clause_ratios(text, "IPC", ph_metrics_ipc(instructions.before, cycles.before),
                      ph_metrics_ipc(instructions.after, cycles.after));
 }
@@ -146,7 +147,7 @@ static void say_ruled_out(GString *text, const PhPairing *pairing)
 
 static void say_kernel(GString *text, const PhDiagnosis *diagnosis)
 {
-    const PhPair system = ph_pair(&diagnosis->pairing, "system-time");
+    const PhCounterPair system = ph_pair(&diagnosis->pairing, "system-time");
     ph_clause_values(text, "mostly in the kernel: system time", system, PH_UNIT_TIME);
     ph_clause_if_telling(text, "page faults", ph_pair(&diagnosis->pairing, "page-faults"),
                          ph_pair_difference(system) > 0);
@@ -179,8 +180,8 @@ static void add_simulated_evidence(Account *account, const PhDiagnosis *diagnosi
 {
     const PhPairing simulated = {diagnosis->pairing.before, diagnosis->pairing.after,
                                  PH_SIMULATED_PREFIX, ""};
-    const PhPair cycles = ph_pair(&simulated, PH_CYCLES);
-    const PhPair cost = cycles.metric ? cycles : ph_pair(&simulated, PH_INSTRUCTIONS);
+    const PhCounterPair cycles = ph_pair(&simulated, PH_CYCLES);
+    const PhCounterPair cost = cycles.metric ? cycles : ph_pair(&simulated, PH_INSTRUCTIONS);
     const double ratio = ph_pair_ratio(cost);
     if (isnan(ratio) ||
         log(ratio) / log(diagnosis->ratio[diagnosis->links[0].from]) < SIMULATED_SHARE)
@@ -232,7 +233,7 @@ static void explain_cpi(Account *account, PhPairing pairing, PhFigure figure)
     say_verdict(account->text, &diagnosis.before, &diagnosis.after);
 }
 
-static void explain_time(Account *account, PhPairing pairing, const char *base, PhPair moved)
+static void explain_time(Account *account, PhPairing pairing, const char *base, PhCounterPair moved)
 {
     PhDiagnosis diagnosis;
     ph_diagnose(&diagnosis, pairing, base, moved);
@@ -259,8 +260,8 @@ static void explain_time(Account *account, PhPairing pairing, const char *base, 
 /* Whether there are more allocations or larger ones. */
 static void explain_memory(GString *text, const PhPairing *pairing)
 {
-    const PhPair count = ph_pair(pairing, PH_ALLOCATIONS);
-    const PhPair bytes = ph_pair(pairing, PH_ALLOCATED_BYTES);
+    const PhCounterPair count = ph_pair(pairing, PH_ALLOCATIONS);
+    const PhCounterPair bytes = ph_pair(pairing, PH_ALLOCATED_BYTES);
     const double ratio = ph_pair_ratio(count);
     if (isnan(ratio) || isnan(ph_pair_ratio(bytes)))
         return;
@@ -268,7 +269,7 @@ static void explain_memory(GString *text, const PhPairing *pairing)
         g_string_append(text, "as many allocations");
     else
         ph_clause_amount(text, ratio, (PhNoun){"allocations", "fewer"});
-    const PhPair size = {
+    const PhCounterPair size = {
         .before =
             ph_number_real(ph_number_to_double(bytes.before) / ph_number_to_double(count.before)),
         .after =
@@ -278,7 +279,7 @@ static void explain_memory(GString *text, const PhPairing *pairing)
 }
 
 /* With a side of zero there is no ratio to take apart. */
-static void explain_zero(Account *account, const char *base, PhPair moved)
+static void explain_zero(Account *account, const char *base, PhCounterPair moved)
 {
     const bool rose = ph_pair_difference(moved) > 0;
     if (g_str_equal(base, PH_ALLOCATIONS) || g_str_equal(base, PH_ALLOCATED_BYTES))
@@ -315,7 +316,7 @@ static const char *scope_for(const PhRun *before, const PhRun *after, const char
     return ph_run_find(after, "page-faults:u") ? ":u" : "";
 }
 
-static void explain(Account *account, const PhRun *before, const PhRun *after, PhPair moved)
+static void explain(Account *account, const PhRun *before, const PhRun *after, PhCounterPair moved)
 {
     const char *metric = moved.metric;
     const PhPairing pairing = {before, after, prefix_of(metric), scope_for(before, after, metric)};
@@ -337,7 +338,7 @@ static void explain(Account *account, const PhRun *before, const PhRun *after, P
 PhCause ph_explain(PhArena *arena, const PhRun *before, const PhRun *after, const char *metric,
                    double ratio)
 {
-    const PhPair moved = ph_pair(&(PhPairing){before, after, "", ""}, metric);
+    const PhCounterPair moved = ph_pair(&(PhPairing){before, after, "", ""}, metric);
     g_autoptr(GString) text = g_string_new(NULL);
     Account account = {arena, text, ratio, {.counter = moved.metric}};
     PhFigure figure = PH_FIGURE_COUNT;

@@ -56,13 +56,14 @@ void ph_clause_ratios(GString *text, const char *title, PhRatio before, PhRatio 
         say_from_to(text, title, ph_ratio_format(before).text, ph_ratio_format(after).text);
 }
 
-void ph_clause_values(GString *text, const char *title, PhPair pair, const char *unit)
+void ph_clause_values(GString *text, const char *title, PhCounterPair pair, const char *unit)
 {
     say_from_to(text, title, ph_text_quantity(ph_number_to_double(pair.before), unit).text,
                 ph_text_quantity(ph_number_to_double(pair.after), unit).text);
 }
 
-double ph_clause_quotients(GString *text, const char *title, PhPair above, PhPair below)
+double ph_clause_quotients(GString *text, const char *title, PhCounterPair above,
+                           PhCounterPair below)
 {
     const double before = ph_number_to_double(above.before) / ph_number_to_double(below.before);
     const double after = ph_number_to_double(above.after) / ph_number_to_double(below.after);
@@ -71,7 +72,7 @@ double ph_clause_quotients(GString *text, const char *title, PhPair above, PhPai
     return fmax(before, after);
 }
 
-void ph_clause_if_telling(GString *text, const char *title, PhPair count, bool slower)
+void ph_clause_if_telling(GString *text, const char *title, PhCounterPair count, bool slower)
 {
     const double low = ph_number_to_double(slower ? count.before : count.after);
     const double high = ph_number_to_double(slower ? count.after : count.before);

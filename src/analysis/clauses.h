@@ -25,9 +25,10 @@ void ph_clause_with(GString *text, double ratio, double whole, PhNoun noun);
 
 /* These three give "; TITLE 1.45 to 0.90", or "; TITLE still 1.45". */
 void ph_clause_ratios(GString *text, const char *title, PhRatio before, PhRatio after);
-void ph_clause_values(GString *text, const char *title, PhPair pair, const char *unit);
+void ph_clause_values(GString *text, const char *title, PhCounterPair pair, const char *unit);
 /* Returns the larger side's quotient. */
-double ph_clause_quotients(GString *text, const char *title, PhPair above, PhPair below);
+double ph_clause_quotients(GString *text, const char *title, PhCounterPair above,
+                           PhCounterPair below);
 
 /* A count that often goes with the cause, if it moved clearly and the way the time did. */
-void ph_clause_if_telling(GString *text, const char *title, PhPair count, bool slower);
+void ph_clause_if_telling(GString *text, const char *title, PhCounterPair count, bool slower);

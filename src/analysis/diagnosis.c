@@ -7,8 +7,7 @@
 /* A miss's cost is only a rule of thumb, so it is blamed for explaining far less than all. */
 #define BLAMED_SHARE 0.3
 
-/* Typical costs on an out-of-order core: a trip to memory, to the next cache, a refilled pipeline.
- */
+/* Typical on an out-of-order core: a trip to memory, to the next cache, a refilled pipeline. */
 static const PhMiss measured_misses[] = {
     {"cache-misses", "cache", 100, PH_CAUSE_CACHE_MISSES},
     {"LLC-load-misses", "LLC", 100, PH_CAUSE_CACHE_MISSES},
@@ -21,7 +20,7 @@ static const PhMiss simulated_last_level = {"cache-misses", "cache", 100, PH_CAU
 static const PhMiss simulated_l1[] = {
     {"L1-dcache-load-misses", "L1D", 10, PH_CAUSE_CACHE_MISSES},
     {"L1-dcache-store-misses", "L1D store", 10, PH_CAUSE_CACHE_MISSES},
-    {"L1-icache-load-misses", "L1I", 10, PH_CAUSE_CACHE_MISSES},
+    {"L1-icache-load-misses", "L1 instruction cache", 10, PH_CAUSE_CACHE_MISSES},
 };
 static const PhMiss simulated_branch = {"branch-misses", "branch", 10, PH_CAUSE_BRANCH_MISSES};
 
@@ -44,35 +43,12 @@ static const struct {
     [STAGE_INSTRUCTIONS][STAGE_COUNT] = {"instructions", "instructions", PH_CAUSE_MORE_WORK},
 };
 
-PhPair ph_pair(const PhPairing *pairing, const char *base)
-{
-    g_autofree char *metric = g_strconcat(pairing->prefix, base, pairing->scope, NULL);
-    const PhValue *before = ph_run_find(pairing->before, metric);
-    const PhValue *after = ph_run_find(pairing->after, metric);
-    if (!before || !after || !g_str_equal(before->setup, after->setup))
-        return (PhPair){.running = 1};
-    return (PhPair){after->metric, before->number, after->number,
-                    fmin(before->running, after->running)};
-}
-
-double ph_pair_difference(PhPair pair)
-{
-    return ph_number_to_double(pair.after) - ph_number_to_double(pair.before);
-}
-
-double ph_pair_ratio(PhPair pair)
-{
-    const double before = ph_number_to_double(pair.before);
-    const double ratio = before > 0 ? ph_number_to_double(pair.after) / before : NAN;
-    return isnormal(ratio) && ratio > 0 ? ratio : NAN;
-}
-
 /* perf's footer gives user and system time even where task-clock was not asked for. */
-static PhPair cpu_time(const PhPairing *pairing)
+static PhCounterPair cpu_time(const PhPairing *pairing)
 {
-    const PhPair clock = ph_pair(pairing, PH_TASK_CLOCK);
-    PhPair user = ph_pair(pairing, "user-time");
-    const PhPair system = ph_pair(pairing, "system-time");
+    const PhCounterPair clock = ph_pair(pairing, PH_TASK_CLOCK);
+    PhCounterPair user = ph_pair(pairing, "user-time");
+    const PhCounterPair system = ph_pair(pairing, "system-time");
     if (clock.metric || !user.metric || !system.metric)
         return clock;
     user.metric = PH_TASK_CLOCK;
@@ -86,7 +62,7 @@ static PhPair cpu_time(const PhPairing *pairing)
  * for fixed work, so they are divided by the work done: rate x wall time. Without a wall time,
  * counts are taken to be for one operation, as harnesses give them, and CPU time is left out.
  */
-static void rest_on_rate(PhDiagnosis *diagnosis, PhPair rate)
+static void rest_on_rate(PhDiagnosis *diagnosis, PhCounterPair rate)
 {
     const double work = ph_pair_ratio(rate) * diagnosis->ratio[STAGE_WALL];
     diagnosis->work_differs = isnormal(work);
@@ -99,7 +75,7 @@ static void rest_on_rate(PhDiagnosis *diagnosis, PhPair rate)
 }
 
 /* Returns the stage that the chain starts at. */
-static PhStage read_stages(PhDiagnosis *diagnosis, const char *base, PhPair moved)
+static PhStage read_stages(PhDiagnosis *diagnosis, const char *base, PhCounterPair moved)
 {
     PhStage top = STAGE_COUNT;
     for (PhStage stage = 0; stage < STAGE_COUNT; stage++) {
@@ -153,9 +129,9 @@ typedef struct {
     double before, after;
 } Cpi;
 
-static Cpi for_each_instruction(const PhDiagnosis *diagnosis, PhPair count)
+static Cpi for_each_instruction(const PhDiagnosis *diagnosis, PhCounterPair count)
 {
-    const PhPair instructions = diagnosis->stage[STAGE_INSTRUCTIONS];
+    const PhCounterPair instructions = diagnosis->stage[STAGE_INSTRUCTIONS];
     return (Cpi){ph_number_to_double(count.before) / ph_number_to_double(instructions.before),
                  ph_number_to_double(count.after) / ph_number_to_double(instructions.after)};
 }
@@ -170,7 +146,7 @@ static double top_down_share(const PhDiagnosis *diagnosis, Cpi cpi, PhFigure cat
 
 static double miss_share(const PhDiagnosis *diagnosis, Cpi cpi, const PhMiss *miss)
 {
-    const PhPair count = ph_pair(&diagnosis->pairing, miss->counter);
+    const PhCounterPair count = ph_pair(&diagnosis->pairing, miss->counter);
     if (!count.metric)
         return 0;
     const Cpi misses = for_each_instruction(diagnosis, count);
@@ -216,7 +192,7 @@ static bool is_in_kernel(const PhDiagnosis *diagnosis)
            system / cpu > 0.5;
 }
 
-void ph_diagnose(PhDiagnosis *diagnosis, PhPairing pairing, const char *base, PhPair moved)
+void ph_diagnose(PhDiagnosis *diagnosis, PhPairing pairing, const char *base, PhCounterPair moved)
 {
     *diagnosis = (PhDiagnosis){.pairing = pairing};
     split(diagnosis, read_stages(diagnosis, base, moved));
@@ -255,7 +231,7 @@ static double add_term(PhSimulatedDiagnosis *diagnosis, const char *name, const 
 static double add_miss_term(PhSimulatedDiagnosis *diagnosis, const PhPairing *pairing,
                             const PhMiss *miss, const char *title, double change)
 {
-    const PhPair count = ph_pair(pairing, miss->counter);
+    const PhCounterPair count = ph_pair(pairing, miss->counter);
     return count.metric ? add_term(diagnosis, miss->counter, title,
                                    miss->cycles * ph_pair_difference(count) / change)
                         : 0;
@@ -271,10 +247,10 @@ static const PhMiss *largest_l1(const PhPairing *pairing, double change)
     return largest;
 }
 
-PhSimulatedDiagnosis ph_diagnose_simulated(const PhPairing *pairing, PhPair cycles)
+PhSimulatedDiagnosis ph_diagnose_simulated(const PhPairing *pairing, PhCounterPair cycles)
 {
     PhSimulatedDiagnosis diagnosis = {0};
-    const PhPair instructions = ph_pair(pairing, PH_INSTRUCTIONS);
+    const PhCounterPair instructions = ph_pair(pairing, PH_INSTRUCTIONS);
     const double change = ph_pair_difference(cycles);
     if (!instructions.metric)
         return diagnosis;

@@ -10,28 +10,9 @@
  */
 #pragma once
 
+#include "pairing.h"
+
 #include "perfhist/results.h"
-#include "perfhist/run.h"
-
-/* One metric on both sides. */
-typedef struct {
-    const char *metric; /* NULL unless both sides have it; borrowed from a run */
-    PhNumber before, after;
-    double running; /* the lower of the sides' shares of time counted */
-} PhPair;
-
-/* The two runs, and which of their counters belong with the metric that moved. */
-typedef struct {
-    const PhRun *before, *after;
-    const char *prefix; /* "sim-", "sampled-" or "" */
-    const char *scope;
-} PhPairing;
-
-PhPair ph_pair(const PhPairing *pairing, const char *base);
-/* After less before; 0 for a pair that is missing. */
-double ph_pair_difference(PhPair pair);
-/* After over before; NaN unless both are above zero. */
-double ph_pair_ratio(PhPair pair);
 
 typedef enum { STAGE_WALL, STAGE_CPU, STAGE_CYCLES, STAGE_INSTRUCTIONS, STAGE_COUNT } PhStage;
 
@@ -51,7 +32,7 @@ typedef struct {
 
 typedef struct {
     PhPairing pairing;
-    PhPair stage[STAGE_COUNT];
+    PhCounterPair stage[STAGE_COUNT];
     double ratio[STAGE_COUNT]; /* after over before, for the same work; NaN if it takes no part */
     bool work_differs;         /* a throughput's two sides did different amounts of work */
     PhLink links[STAGE_COUNT];
@@ -65,7 +46,7 @@ typedef struct {
 } PhDiagnosis;
 
 /* `moved` is a time, a count of cycles or instructions, or else a rate; no side of it is zero. */
-void ph_diagnose(PhDiagnosis *diagnosis, PhPairing pairing, const char *base, PhPair moved);
+void ph_diagnose(PhDiagnosis *diagnosis, PhPairing pairing, const char *base, PhCounterPair moved);
 
 /* Only the blame for a change in CPI. False unless the cycles and instructions show one. */
 bool ph_diagnose_cpi(PhDiagnosis *diagnosis, PhPairing pairing);
@@ -79,4 +60,4 @@ typedef struct {
     const PhMiss *miss; /* that is to blame; or NULL */
 } PhSimulatedDiagnosis;
 
-PhSimulatedDiagnosis ph_diagnose_simulated(const PhPairing *pairing, PhPair cycles);
+PhSimulatedDiagnosis ph_diagnose_simulated(const PhPairing *pairing, PhCounterPair cycles);
