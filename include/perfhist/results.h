@@ -93,6 +93,7 @@ typedef struct {
     bool appeared, vanished;   /* inlining moves cost without adding any */
     const PhLineChange *lines; /* the hottest changed lines */
     size_t line_count;
+    double hidden; /* the most that a side can have cost which is NaN, as it was trimmed */
 } PhFunctionChange;
 
 /* The few functions that account for the change in one metric. */

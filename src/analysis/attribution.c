@@ -3,7 +3,6 @@
 
 #include "hotlines.h"
 
-#include "perfhist/source.h"
 #include "perfhist/unit.h"
 
 #include <math.h>
@@ -12,6 +11,7 @@
 #define LEAST_FUNCTION_SHARE 0.03
 /* A profile of another metric explains nothing unless its own total moved by this much. */
 #define LEAST_STAND_IN_CHANGE 0.005
+#define MOST_HIDDEN_SHARE 0.25
 #define UNIT_SAMPLES "samples"
 
 /* Profiles that can stand in for any cost of time, the most direct first. */
@@ -104,35 +104,33 @@ static bool has_lines(const PhHotspot *hotspot)
     return false;
 }
 
-static PhSpread spread_of(const Side *side, const char *key, const PhHotspot *known)
+static PhFunctionCost function_cost(const Side *side, const char *key, const PhHotspot *known)
 {
     const PhHotspot *listed = g_hash_table_lookup(side->costs->hotspots, key);
     const PhHotspot *annotated = g_hash_table_lookup(side->annotations->hotspots, key);
-    return (PhSpread){ph_hotspots_cost(side->costs, key, known),
-                      annotated && listed && !has_lines(listed) ? annotated : listed};
+    return (PhFunctionCost){ph_hotspots_cost(side->costs, key, known),
+                            annotated && listed && !has_lines(listed) ? annotated : listed};
 }
 
-/* Not merely trimmed, left unannotated, or free of one metric's cost. */
-static bool never_ran(const Side *side, const PhHotspot *known)
+/*
+ * Not merely left unannotated, or free of one metric's cost. A large program's profile is always
+ * trimmed, so it is enough that trimming could hide only a little of the cost `elsewhere`.
+ */
+static bool is_absent(const Side *side, const PhHotspot *known, PhAmount here, PhAmount elsewhere)
 {
-    const bool is_own = ph_hotspots_owns(side->costs, known);
     for (guint i = 0; i < side->measured->len; i++) {
         const GArray *profile = ((const PhRun *)side->measured->pdata[i])->profile;
-        for (guint j = 0; j < profile->len; j++) {
-            const PhCost *cost = &g_array_index(profile, PhCost, j);
-            const bool may_hide_it =
-                !*cost->function && !(is_own && ph_source_is_system(cost->file));
-            if (may_hide_it || g_str_equal(cost->function, known->function))
+        for (guint j = 0; j < profile->len; j++)
+            if (g_str_equal(g_array_index(profile, PhCost, j).function, known->function))
                 return false;
-        }
     }
-    return side->measured->len > 0;
+    return side->measured->len > 0 && here.slack <= MOST_HIDDEN_SHARE * elsewhere.count;
 }
 
 typedef struct {
     const char *key;
     const PhHotspot *known; /* on either side */
-    PhSpread before, after;
+    PhFunctionCost before, after;
     double share;
 } Candidate;
 
@@ -147,8 +145,8 @@ static void add_candidates(GArray *candidates, const Side *from, const Side *bef
     while (g_hash_table_iter_next(&each, (void **)&key, (void **)&hotspot)) {
         if (from == before && g_hash_table_contains(after->costs->hotspots, key))
             continue;
-        Candidate candidate = {key, hotspot, spread_of(before, key, hotspot),
-                               spread_of(after, key, hotspot)};
+        Candidate candidate = {key, hotspot, function_cost(before, key, hotspot),
+                               function_cost(after, key, hotspot)};
         candidate.share = ph_amount_change(candidate.before.cost, candidate.after.cost) / whole;
         if (fabs(candidate.share) >= LEAST_FUNCTION_SHARE)
             g_array_append_val(candidates, candidate);
@@ -187,9 +185,10 @@ static void list_functions(PhArena *arena, const Side *before, const Side *after
             .function = ph_arena_copy(arena, chosen->known->function),
             .before = ph_amount_shown(chosen->before.cost),
             .after = ph_amount_shown(chosen->after.cost),
+            .hidden = fmax(chosen->before.cost.slack, chosen->after.cost.slack),
             .share = chosen->share,
-            .appeared = never_ran(before, chosen->known),
-            .vanished = never_ran(after, chosen->known),
+            .appeared = is_absent(before, chosen->known, chosen->before.cost, chosen->after.cost),
+            .vanished = is_absent(after, chosen->known, chosen->after.cost, chosen->before.cost),
         };
         ph_locate_change(arena, chosen->before, chosen->after, &functions[i]);
     }

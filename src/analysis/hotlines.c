@@ -15,12 +15,12 @@ typedef struct {
     double rest;   /* the cost that is on no listed line */
 } Listing;
 
-static guint place_count(PhSpread spread)
+static guint place_count(PhFunctionCost spread)
 {
     return spread.detail && spread.detail->cost.count > 0 ? spread.detail->places->len : 0;
 }
 
-static PhPlace place_at(PhSpread spread, guint index)
+static PhPlace place_at(PhFunctionCost spread, guint index)
 {
     PhPlace place = g_array_index(spread.detail->places, PhPlace, index);
     const double scale = spread.cost.count / spread.detail->cost.count;
@@ -35,7 +35,7 @@ static bool is_in_file(PhPlace place, const char *file)
     return g_str_equal(ph_source_base(place.file), ph_source_base(file));
 }
 
-static double cost_in_file(PhSpread spread, const char *file)
+static double cost_in_file(PhFunctionCost spread, const char *file)
 {
     double cost = 0;
     for (guint i = 0; i < place_count(spread); i++)
@@ -51,7 +51,7 @@ static int usefulness(const char *file)
 }
 
 /* Of the files that `side` has, the one whose cost moved furthest in the given direction. */
-static const char *file_of_change(PhSpread side, PhSpread other, double direction)
+static const char *file_of_change(PhFunctionCost side, PhFunctionCost other, double direction)
 {
     const char *best = "";
     double furthest = -INFINITY;
@@ -76,7 +76,7 @@ static int dearest_first(const void *a, const void *b)
     return (x->line > y->line) - (x->line < y->line);
 }
 
-static Listing list_lines(PhSpread spread, const char *file)
+static Listing list_lines(PhFunctionCost spread, const char *file)
 {
     Listing listing = {g_array_new(FALSE, FALSE, sizeof(PhPlace)), spread.cost.slack};
     for (guint i = 0; i < place_count(spread); i++) {
@@ -176,7 +176,8 @@ static GArray *changed_lines(Listing before, Listing after, double change)
     return candidates;
 }
 
-void ph_locate_change(PhArena *arena, PhSpread before, PhSpread after, PhFunctionChange *change)
+void ph_locate_change(PhArena *arena, PhFunctionCost before, PhFunctionCost after,
+                      PhFunctionChange *change)
 {
     const double moved = after.cost.count - before.cost.count;
     const char *old_file = file_of_change(before, after, -moved);

@@ -10,7 +10,8 @@
 typedef struct {
     PhAmount cost;
     const PhHotspot *detail; /* says how the cost is spread, in any unit; or NULL */
-} PhSpread;
+} PhFunctionCost;
 
 /* Sets the change's file and lines. Lines are numbered as on the newer side. */
-void ph_locate_change(PhArena *arena, PhSpread before, PhSpread after, PhFunctionChange *change);
+void ph_locate_change(PhArena *arena, PhFunctionCost before, PhFunctionCost after,
+                      PhFunctionChange *change);

@@ -122,7 +122,8 @@ static void add_run(PhHotspots *side, const PhRun *run, const PhTally *tally)
     }
 }
 
-bool ph_hotspots_owns(const PhHotspots *side, const PhHotspot *hotspot)
+/* Whether the side's profiles count the function, which may be the other side's, as its own. */
+static bool owns(const PhHotspots *side, const PhHotspot *hotspot)
 {
     for (guint i = 0; i < hotspot->places->len; i++)
         if (ph_source_is_own(g_array_index(hotspot->places, PhPlace, i).file, side->has_sources))
@@ -141,7 +142,7 @@ static void tighten_slack(PhHotspots *side)
     g_hash_table_iter_init(&each, side->hotspots);
     while (g_hash_table_iter_next(&each, NULL, (void **)&hotspot)) {
         const double where_listed = hotspot->cost.count * side->runs / hotspot->runs;
-        if (side->own_slack > 0 || !ph_hotspots_owns(side, hotspot))
+        if (side->own_slack > 0 || !owns(side, hotspot))
             side->system_slack = MIN(side->system_slack, where_listed);
         side->own_slack = MIN(side->own_slack, where_listed);
     }
@@ -169,7 +170,7 @@ PhAmount ph_hotspots_cost(const PhHotspots *side, const char *key, const PhHotsp
     const PhHotspot *listed = g_hash_table_lookup(side->hotspots, key);
     PhAmount cost = listed ? listed->cost : (PhAmount){0};
     const size_t unlisted_runs = side->runs - (listed ? listed->runs : 0);
-    const double slack = ph_hotspots_owns(side, known) ? side->own_slack : side->system_slack;
+    const double slack = owns(side, known) ? side->own_slack : side->system_slack;
     cost.slack = slack * unlisted_runs / side->runs;
     return cost;
 }

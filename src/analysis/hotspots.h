@@ -9,9 +9,7 @@ typedef struct {
     double slack;    /* how much more may lie in a trimmed remainder */
 } PhAmount;
 
-/*
- * The change between two amounts, or 0 if sampling noise or trimming could account for it.
- */
+/* The change between two amounts, or 0 if sampling noise or trimming could account for it. */
 double ph_amount_change(PhAmount before, PhAmount after);
 
 /* The count to show: NaN for one that was too small to be kept. */
@@ -54,9 +52,6 @@ void ph_note_homonyms(const GPtrArray *runs, GHashTable *homonyms);
 PhHotspots *ph_hotspots_new(const GPtrArray *runs, const PhTally *tally);
 void ph_hotspots_free(PhHotspots *side);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PhHotspots, ph_hotspots_free)
-
-/* Whether the side's profiles count the function, which may be the other side's, as its own. */
-bool ph_hotspots_owns(const PhHotspots *side, const PhHotspot *hotspot);
 
 /* What a function cost on a side, listed or not. `known` is the function on any side. */
 PhAmount ph_hotspots_cost(const PhHotspots *side, const char *key, const PhHotspot *known);

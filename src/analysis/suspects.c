@@ -19,6 +19,7 @@ typedef struct {
     PhSuspect suspect;
     double score;
     double best; /* the part of the score that `suspect.lead` describes */
+    Touch touch; /* that it describes */
 } Ranked;
 
 /* One function, followed back through the suspects. */
@@ -147,6 +148,7 @@ static void examine(PhArena *arena, Trail *trail, const GPtrArray *files, Ranked
     ranked->score += score;
     if (touch != TOUCH_NONE && score > ranked->best) {
         ranked->best = score;
+        ranked->touch = touch;
         ranked->suspect.lead = describe(arena, touch, trail->change->function,
                                         touch == TOUCH_FUNCTION ? definition : home, line);
     }
@@ -203,6 +205,9 @@ static void rank(PhArena *arena, PhEvidence *evidence, GHashTable *changes)
     g_array_sort(ranking, highest_score_first);
     for (size_t i = 0; i < evidence->suspect_count; i++)
         evidence->suspects[i] = g_array_index(ranking, Ranked, i).suspect;
+    /* Touching the file only tells one suspect from another. */
+    if (ranking->len == 1 && g_array_index(ranking, Ranked, 0).touch == TOUCH_FILE)
+        evidence->suspects->lead = NULL;
 }
 
 /* What to ask git about. */

@@ -6,8 +6,6 @@
 
 #include "perfhist/text.h"
 
-#define SHORTEST_ID 40
-
 typedef struct {
     GHashTable *commits;
     GPtrArray *files;   /* of the current commit */
@@ -128,7 +126,7 @@ static bool read_line(char *line, void *data)
         return true;
     if (parser->old_left > 0 || parser->new_left > 0) {
         read_hunk_line(parser, line);
-    } else if (ph_text_is_hex(line, SHORTEST_ID)) {
+    } else if (ph_text_is_full_id(line)) {
         parser->files = g_ptr_array_new_with_free_func(free_file);
         parser->file = NULL;
         g_hash_table_insert(parser->commits, g_strdup(line), parser->files);

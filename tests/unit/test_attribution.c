@@ -97,16 +97,19 @@ static void inlining_shows_as_a_vanished_function(void **state)
     assert_false(changes[0].vanished || changes[0].appeared);
 }
 
-static void a_function_out_of_the_remainder_has_not_appeared(void **state)
+static void a_trimmed_function_appeared_only_if_most_of_its_cost_must_be_new(void **state)
 {
     Case *c = *state;
     add_run(c->before, {IR, "f", "a.c", 1, 100}, {IR, "", "", 0, 900});
     add_run(c->after, {IR, "f", "a.c", 1, 100}, {IR, "borderline", "a.c", 5, 99},
-            {IR, "hot", "a.c", 9, 1000}, {IR, "", "", 0, 750});
-    const PhFunctionChange *change = attribute(c, IR, 1);
-    assert_string_equal(change->function, "hot");
-    assert_false(change->appeared);
-    assert_true(isnan(change->before));
+            {IR, "warm", "a.c", 7, 200}, {IR, "hot", "a.c", 9, 1000}, {IR, "", "", 0, 750});
+    const PhFunctionChange *changes = attribute(c, IR, 2);
+    assert_string_equal(changes[0].function, "hot");
+    assert_true(changes[0].appeared);
+    assert_true(isnan(changes[0].before));
+    assert_near(changes[0].hidden, 100, 0);
+    assert_string_equal(changes[1].function, "warm");
+    assert_false(changes[1].appeared);
 }
 
 static void the_cause_has_its_own_functions(void **state)
@@ -212,7 +215,7 @@ int main(void)
         case_test(the_functions_that_moved_share_the_change),
         case_test(lines_that_only_moved_are_not_changed),
         case_test(inlining_shows_as_a_vanished_function),
-        case_test(a_function_out_of_the_remainder_has_not_appeared),
+        case_test(a_trimmed_function_appeared_only_if_most_of_its_cost_must_be_new),
         case_test(the_cause_has_its_own_functions),
         case_test(statics_of_one_name_stay_apart),
         case_test(inlined_code_is_its_callers),
