@@ -3,7 +3,10 @@
 
 #include "perfhist/figures.h"
 
-/* The name on a line of its own, then the figures and verdict, indented. Not the warning. */
+/* The figures and the verdict, but not the warning. */
+GPtrArray *ph_figure_lines(const PhFigures *figures);
+
+/* The name on a line of its own, then those lines, indented. */
 void ph_render_figures(GString *out, const char *name, const PhFigures *figures);
 
 /* "AFTER vs BEFORE: cycles 4.20x, instructions 1.04x", and the hint if there is one. */

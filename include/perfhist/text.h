@@ -23,11 +23,13 @@ PhText ph_text_count(size_t count, const char *noun);
 /* Users' text for a terminal: control characters and invalid bytes are shown, not obeyed. */
 char *ph_text_printable(const char *text);
 
+/* The same, escaped for XML or HTML, as text or in a quoted attribute. */
+void ph_text_append_markup(GString *out, const char *text);
+
 /* The columns that printable text takes in a terminal. */
 size_t ph_text_width(const char *text);
 
-/* Printable text in at most `width` columns, with an ellipsis before its last `tail` if it is cut.
- */
+/* Printable text in at most `width` columns; if cut, with an ellipsis before its last `tail`. */
 char *ph_text_cut(const char *text, size_t width, size_t tail);
 
 /* The candidate that `name` is most likely a slip for; NULL if none is near. */

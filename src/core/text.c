@@ -117,6 +117,13 @@ char *ph_text_printable(const char *text)
     return g_string_free(out, FALSE);
 }
 
+void ph_text_append_markup(GString *out, const char *text)
+{
+    g_autofree char *printable = ph_text_printable(text);
+    g_autofree char *escaped = g_markup_escape_text(printable, -1);
+    g_string_append(out, escaped);
+}
+
 static size_t width_at(const char *at)
 {
     const gunichar c = g_utf8_get_char(at);

@@ -1,169 +1,92 @@
-/*
- * CSV, whose columns are a contract (docs/outputs.md): add to the end of a row, never change one.
- * Each cell is written with a comma after it, and end_row() turns the last comma into a newline.
- */
-#include "data.h"
+/* CSV, whose columns are a contract (docs/outputs.md): add one at the end, never change one. */
+#include "csv_cells.h"
 #include "formats.h"
 #include "wording.h"
 
 #include <math.h>
 
-/* A spreadsheet takes a cell that starts with one of these for a formula. */
-#define FORMULA_STARTS "=+-@\t\r"
+/* What a finding and a benchmark's metric have in common, so that one script reads both. */
+#define CHANGE_COLUMNS                                                                             \
+    "benchmark,machine,metric,unit,status,before,after,change_pct,previous,commit,accepted,"       \
+    "note,suspect_count,gap,cause,explanation,function,file,before_verdict,after_verdict"
 
-static void end_row(GString *out)
+/* The columns from `suspect_count` on. */
+static void put_evidence(GString *out, const PhEvidence *evidence)
 {
-    out->str[out->len - 1] = '\n';
-}
-
-/* Text that needs no quotes and no guard. */
-static void put_word(GString *out, const char *word)
-{
-    g_string_append(out, word);
-    g_string_append_c(out, ',');
-}
-
-/* Text that only looks guarded is guarded too, so that taking the guard off is never wrong. */
-static bool needs_guard(const char *text)
-{
-    while (*text == '\'')
-        text++;
-    return *text && strchr(FORMULA_STARTS, *text);
-}
-
-/* Readers trim these from a cell that is not quoted. */
-static bool is_space(const char *at)
-{
-    return at && ((guchar)*at < 0x80 ? g_ascii_isspace(*at) : g_str_has_prefix(at, "\u00a0"));
-}
-
-static void put_text(GString *out, const char *text)
-{
-    if (!text || !*text) {
-        g_string_append_c(out, ',');
-        return;
-    }
-    /* Spreadsheets in many locales split at semicolons or tabs as well. */
-    const size_t plain = strcspn(text, ",\"\r\n;\t");
-    const bool quoted =
-        text[plain] || is_space(text) || is_space(g_utf8_find_prev_char(text, text + plain));
-    if (quoted)
-        g_string_append_c(out, '"');
-    if (needs_guard(text))
-        g_string_append_c(out, '\'');
-    g_string_append_len(out, text, (gssize)plain);
-    for (const char *c = text + plain; *c; c++) {
-        if (*c == '"')
-            g_string_append_c(out, '"');
-        g_string_append_c(out, *c);
-    }
-    if (quoted)
-        g_string_append_c(out, '"');
-    g_string_append_c(out, ',');
-}
-
-static void put_number(GString *out, PhNumber number)
-{
-    put_word(out, number.is_whole || isfinite(number.real) ? ph_number_format(number).text : "");
-}
-
-static void put_real(GString *out, double value)
-{
-    put_number(out, ph_tidy_number(value));
-}
-
-/* The cell is empty where `value` is the usual one. */
-static void put_unless(GString *out, double value, double usual)
-{
-    if (value == usual)
-        g_string_append_c(out, ',');
-    else
-        put_number(out, ph_number_real(value));
-}
-
-static void put_flag(GString *out, bool flag)
-{
-    put_word(out, flag ? "true" : "false");
-}
-
-static void put_commit(GString *out, const PhCommit *commit)
-{
-    put_text(out, commit ? commit->id : NULL);
-}
-
-/* The function that accounts for most of the change, and its file. */
-static void put_function(GString *out, const PhEvidence *evidence)
-{
-    const bool known = evidence->attribution_count && evidence->attributions->function_count;
-    put_text(out, known ? evidence->attributions->functions->function : NULL);
-    put_text(out, known ? evidence->attributions->functions->file : NULL);
+    const PhAttribution *first = evidence->attributions;
+    const bool has_function = evidence->attribution_count > 0 && first->function_count > 0;
+    ph_csv_put_real(out, evidence->suspect_total);
+    ph_csv_put_flag(out, evidence->has_gap);
+    ph_csv_put_word(out, ph_cause_name(evidence->cause.kind));
+    ph_csv_put_text(out, evidence->cause.explanation);
+    ph_csv_put_text(out, has_function ? first->functions->function : NULL);
+    ph_csv_put_text(out, has_function ? first->functions->file : NULL);
+    ph_csv_put_text(out, evidence->before.verdict);
+    ph_csv_put_text(out, evidence->after.verdict);
 }
 
 static void write_findings(GString *out, const PhReport *report)
 {
-    g_string_append(out, "id,benchmark,machine,kind,status,confirmed,metric,unit,before,after,"
-                         "change_pct,previous,commit,recovered,accepted,note,suspect_count,cause,"
-                         "explanation,function,file\n");
+    g_string_append(out, CHANGE_COLUMNS ",id,family,kind,confirmed,recovered\n");
     for (size_t i = 0; i < report->finding_count; i++) {
         const PhFinding *finding = &report->findings[i];
-        put_text(out, finding->id);
-        put_text(out, finding->benchmark);
-        put_text(out, finding->machine);
-        put_word(out, ph_change_kind_name(finding->kind));
-        put_word(out, ph_status_name(finding->status));
-        put_flag(out, finding->confirmed);
-        put_text(out, finding->metric);
-        put_text(out, finding->unit);
-        put_real(out, finding->before);
-        put_real(out, finding->after);
-        put_real(out, finding->change_pct);
-        put_commit(out, finding->previous);
-        put_commit(out, finding->commit);
-        put_commit(out, finding->recovered);
-        put_flag(out, finding->accepted);
-        put_text(out, finding->note);
-        put_real(out, finding->evidence.suspect_total);
-        put_word(out, ph_cause_name(finding->evidence.cause.kind));
-        put_text(out, finding->evidence.cause.explanation);
-        put_function(out, &finding->evidence);
-        end_row(out);
+        ph_csv_put_text(out, finding->benchmark);
+        ph_csv_put_text(out, finding->machine);
+        ph_csv_put_text(out, finding->metric);
+        ph_csv_put_text(out, finding->unit);
+        ph_csv_put_word(out, ph_status_name(finding->status));
+        ph_csv_put_real(out, finding->before);
+        ph_csv_put_real(out, finding->after);
+        ph_csv_put_real(out, finding->change_pct);
+        ph_csv_put_commit(out, finding->previous);
+        ph_csv_put_commit(out, finding->commit);
+        ph_csv_put_flag(out, finding->accepted);
+        ph_csv_put_text(out, finding->note);
+        put_evidence(out, &finding->evidence);
+        ph_csv_put_text(out, finding->id);
+        ph_csv_put_text(out, finding->family);
+        ph_csv_put_word(out, ph_change_kind_name(finding->kind));
+        ph_csv_put_flag(out, finding->confirmed);
+        ph_csv_put_commit(out, finding->recovered);
+        ph_csv_end_row(out);
     }
 }
 
-static void put_side(GString *out, const PhSide *side)
+static void put_centre(GString *out, const PhSide *side)
 {
-    put_number(out, side->present ? side->centre : ph_number_real(NAN));
-    put_real(out, side->present ? side->spread : NAN);
-    put_real(out, side->runs ? (double)side->runs : NAN);
+    ph_csv_put_number(out, side->present ? side->centre : ph_number_real(NAN));
+}
+
+static void put_spread_and_runs(GString *out, const PhSide *side)
+{
+    ph_csv_put_real(out, side->present ? side->spread : NAN);
+    ph_csv_put_real(out, side->runs ? (double)side->runs : NAN);
 }
 
 /* A figure is not judged, so it has no `status` or `noise`. */
 static void write_metric(GString *out, const PhComparison *comparison,
                          const PhMetricComparison *metric, bool is_figure)
 {
-    static const PhEvidence none;
-    const bool decides = metric == comparison->deciding;
-    const PhEvidence *evidence = decides ? &comparison->evidence : &none;
-    put_text(out, comparison->benchmark);
-    put_text(out, comparison->machine);
-    put_text(out, metric->metric);
-    put_text(out, metric->unit);
-    put_word(out, is_figure ? "" : ph_status_name(metric->status));
-    put_flag(out, decides);
-    put_side(out, &metric->before);
-    put_side(out, &metric->after);
-    put_real(out, metric->change_pct);
-    put_real(out, metric->detectable_pct);
-    put_word(out, is_figure ? "" : ph_noise_source_name(metric->noise));
-    put_commit(out, comparison->before);
-    put_commit(out, comparison->after);
-    put_flag(out, comparison->accepted);
-    put_word(out, evidence->cause.explanation ? ph_cause_name(evidence->cause.kind) : "");
-    put_text(out, evidence->cause.explanation);
-    put_function(out, evidence);
-    put_text(out, evidence->before.verdict);
-    put_text(out, evidence->after.verdict);
-    end_row(out);
+    ph_csv_put_text(out, comparison->benchmark);
+    ph_csv_put_text(out, comparison->machine);
+    ph_csv_put_text(out, metric->metric);
+    ph_csv_put_text(out, metric->unit);
+    ph_csv_put_word(out, is_figure ? "" : ph_status_name(metric->status));
+    put_centre(out, &metric->before);
+    put_centre(out, &metric->after);
+    ph_csv_put_real(out, metric->change_pct);
+    ph_csv_put_commit(out, comparison->before);
+    ph_csv_put_commit(out, comparison->after);
+    ph_csv_put_flag(out, comparison->accepted);
+    ph_csv_put_text(out, comparison->note);
+    put_evidence(out, &comparison->evidence);
+    ph_csv_put_flag(out, metric == comparison->deciding);
+    put_spread_and_runs(out, &metric->before);
+    put_spread_and_runs(out, &metric->after);
+    ph_csv_put_real(out, metric->detectable_pct);
+    ph_csv_put_word(out, is_figure ? "" : ph_noise_source_name(metric->noise));
+    ph_csv_put_text(out, comparison->over_budget);
+    ph_csv_end_row(out);
 }
 
 static void write_figure(GString *out, const PhComparison *comparison, PhFigure figure)
@@ -185,10 +108,8 @@ static void write_figure(GString *out, const PhComparison *comparison, PhFigure 
 
 static void write_comparisons(GString *out, const PhReport *report)
 {
-    g_string_append(out, "benchmark,machine,metric,unit,status,deciding,before,before_spread,"
-                         "before_runs,after,after_spread,after_runs,change_pct,detectable_pct,"
-                         "noise,previous,commit,accepted,cause,explanation,function,file,"
-                         "before_verdict,after_verdict\n");
+    g_string_append(out, CHANGE_COLUMNS ",deciding,before_spread,before_runs,after_spread,"
+                                        "after_runs,detectable_pct,noise,over_budget\n");
     for (size_t i = 0; i < report->benchmark_count; i++) {
         const PhComparison *comparison = &report->benchmarks[i];
         for (size_t m = 0; m < comparison->metric_count; m++)
@@ -210,33 +131,34 @@ static void render_report(GString *out, const PhReport *report,
 static void write_timeline(GString *out, const char *benchmark, const PhTimeline *timeline)
 {
     const PhChart *chart = &timeline->chart;
-    g_autofree double *fit = ph_chart_fit(chart);
+    g_autofree PhFitted *fit = ph_chart_fit(chart);
     g_autofree const PhFinding **marks = ph_timeline_marks(timeline);
     for (size_t i = 0; i < chart->count; i++) {
         const PhCommit *commit = ph_chart_commit(chart, i);
         g_autoptr(GString) tags = g_string_new(NULL);
         for (size_t t = 0; t < commit->tag_count; t++)
             ph_list_add(tags, " ", commit->tags[t]);
-        put_commit(out, commit);
-        put_word(out, ph_date_format(commit->date).text);
-        put_text(out, timeline->machine);
-        put_text(out, benchmark);
-        put_text(out, chart->metric);
-        put_number(out, timeline->exact[i]);
-        put_text(out, chart->unit);
-        put_real(out, fit[i]);
-        put_text(out, marks[i] ? marks[i]->id : NULL);
-        put_text(out, tags->str);
-        put_text(out, commit->subject);
-        end_row(out);
+        ph_csv_put_commit(out, commit);
+        ph_csv_put_word(out, ph_date_format(commit->date).text);
+        ph_csv_put_text(out, timeline->machine);
+        ph_csv_put_text(out, benchmark);
+        ph_csv_put_text(out, chart->metric);
+        ph_csv_put_number(out, timeline->exact[i]);
+        ph_csv_put_text(out, chart->unit);
+        ph_csv_put_real(out, fit[i].level);
+        ph_csv_put_real(out, fit[i].spread);
+        ph_csv_put_text(out, marks[i] ? marks[i]->id : NULL);
+        ph_csv_put_text(out, tags->str);
+        ph_csv_put_text(out, commit->subject);
+        ph_csv_end_row(out);
     }
 }
 
 static void render_history(GString *out, const PhHistory *history,
                            G_GNUC_UNUSED const PhRenderOptions *options)
 {
-    g_string_append(out,
-                    "commit,date,machine,benchmark,metric,value,unit,level,finding,tags,subject\n");
+    g_string_append(
+        out, "commit,date,machine,benchmark,metric,value,unit,level,spread,finding,tags,subject\n");
     for (size_t i = 0; i < history->timeline_count; i++)
         write_timeline(out, history->benchmark, &history->timelines[i]);
 }
@@ -244,31 +166,28 @@ static void render_history(GString *out, const PhHistory *history,
 static void put_cell(GString *out, PhCellKind kind, const PhCell *cell)
 {
     if (kind == PH_CELL_DATE)
-        put_word(out, ph_date_format(cell->number.whole).text);
+        ph_csv_put_word(out, ph_date_format(cell->number.whole).text);
     if (kind == PH_CELL_COUNT || kind == PH_CELL_VALUE)
-        put_number(out, cell->number);
+        ph_csv_put_number(out, cell->number);
     if (kind != PH_CELL_DATE && kind != PH_CELL_COUNT)
-        put_text(out, cell->text);
+        ph_csv_put_text(out, cell->text);
 }
 
-static void render_listings(GString *out, const PhListing *listings, size_t count,
+/* A CSV file holds one table, so only the first is written. */
+static void render_listings(GString *out, const PhListing *listing, G_GNUC_UNUSED size_t count,
                             G_GNUC_UNUSED const PhRenderOptions *options)
 {
-    for (const PhListing *listing = listings; listing < listings + count; listing++) {
-        if (listing > listings)
-            g_string_append_c(out, '\n');
-        for (size_t column = 0; column < listing->column_count; column++) {
-            put_word(out, listing->columns[column].key);
-            if (listing->columns[column].kind == PH_CELL_VALUE)
-                put_word(out, "unit");
-        }
-        end_row(out);
-        const PhCell *cell = listing->cells;
-        for (size_t row = 0; row < listing->row_count; row++) {
-            for (size_t column = 0; column < listing->column_count; column++)
-                put_cell(out, listing->columns[column].kind, cell++);
-            end_row(out);
-        }
+    for (size_t column = 0; column < listing->column_count; column++) {
+        ph_csv_put_word(out, listing->columns[column].key);
+        if (listing->columns[column].kind == PH_CELL_VALUE)
+            ph_csv_put_word(out, "unit");
+    }
+    ph_csv_end_row(out);
+    const PhCell *cell = listing->cells;
+    for (size_t row = 0; row < listing->row_count; row++) {
+        for (size_t column = 0; column < listing->column_count; column++)
+            put_cell(out, listing->columns[column].kind, cell++);
+        ph_csv_end_row(out);
     }
 }
 
@@ -276,6 +195,15 @@ static void export_head(GString *out)
 {
     g_string_append(out, "commit,date,branch,machine,benchmark,run,metric,value,unit,batch,subject,"
                          "cpu,direction,setup,running,deviation,repeats,excluded\n");
+}
+
+/* The cell is empty where `value` is the usual one. */
+static void put_unless(GString *out, double value, double usual)
+{
+    if (value == usual)
+        ph_csv_put_word(out, "");
+    else
+        ph_csv_put_number(out, ph_number_real(value));
 }
 
 /* Formatting a date costs more than all the rest of a row, and a batch's runs share theirs. */
@@ -286,7 +214,7 @@ static void put_run_date(GString *out, int64_t date)
     if (date != last)
         text = ph_date_format(date);
     last = date;
-    put_word(out, text.text);
+    ph_csv_put_word(out, text.text);
 }
 
 /* Cells that every row of a run has, as they lie in the output for its first row. */
@@ -309,19 +237,19 @@ static void put_repeated(GString *out, Repeated *cells, void (*put)(GString *, c
 
 static void put_run_names(GString *out, const PhRun *run)
 {
-    put_text(out, run->commit);
+    ph_csv_put_text(out, run->commit);
     put_run_date(out, run->date);
-    put_text(out, run->branch);
-    put_text(out, run->machine);
-    put_text(out, run->benchmark);
-    put_text(out, run->id);
+    ph_csv_put_text(out, run->branch);
+    ph_csv_put_text(out, run->machine);
+    ph_csv_put_text(out, run->benchmark);
+    ph_csv_put_text(out, run->id);
 }
 
 static void put_run_origin(GString *out, const PhRun *run)
 {
-    put_text(out, run->batch);
-    put_text(out, run->subject);
-    put_text(out, run->cpu);
+    ph_csv_put_text(out, run->batch);
+    ph_csv_put_text(out, run->subject);
+    ph_csv_put_text(out, run->cpu);
 }
 
 static void export_run(GString *out, const PhRun *run, G_GNUC_UNUSED size_t index)
@@ -331,17 +259,17 @@ static void export_run(GString *out, const PhRun *run, G_GNUC_UNUSED size_t inde
     for (guint i = 0; i < run->values->len; i++) {
         const PhValue *value = &g_array_index(run->values, PhValue, i);
         put_repeated(out, &names, put_run_names, run);
-        put_text(out, value->metric);
-        put_number(out, value->number);
-        put_text(out, value->unit);
+        ph_csv_put_text(out, value->metric);
+        ph_csv_put_number(out, value->number);
+        ph_csv_put_text(out, value->unit);
         put_repeated(out, &origin, put_run_origin, run);
-        put_word(out, ph_direction_name(value->direction));
-        put_text(out, value->setup);
+        ph_csv_put_word(out, ph_direction_name(value->direction));
+        ph_csv_put_text(out, value->setup);
         put_unless(out, value->running, 1);
         put_unless(out, value->deviation, 0);
         put_unless(out, run->repeats, 1);
-        put_text(out, run->excluded);
-        end_row(out);
+        ph_csv_put_text(out, run->excluded);
+        ph_csv_end_row(out);
     }
 }
 

@@ -28,13 +28,13 @@ void ph_document_free(PhDocument *document)
     g_free(document);
 }
 
-static PhLine keep_line(PhDocument *document, PhLine line)
+static PhSpans keep_line(PhDocument *document, PhSpans line)
 {
     line.spans = ph_arena_take(document->arena, g_memdup2(line.spans, line.count * sizeof(PhSpan)));
     return line;
 }
 
-void ph_document_section(PhDocument *document, PhSectionKind kind, PhLine title)
+void ph_document_section(PhDocument *document, PhSectionKind kind, PhSpans title)
 {
     const PhSection section = {kind, keep_line(document, title),
                                g_array_new(FALSE, FALSE, sizeof(PhBlock))};
@@ -49,7 +49,7 @@ static void add_block(PhDocument *document, PhBlock block)
     g_array_append_val(g_array_index(sections, PhSection, sections->len - 1).blocks, block);
 }
 
-void ph_document_line(PhDocument *document, const char *label, PhLine line)
+void ph_document_line(PhDocument *document, const char *label, PhSpans line)
 {
     add_block(document, (PhBlock){PH_BLOCK_LINE, label, keep_line(document, line), NULL});
 }
@@ -60,7 +60,7 @@ void ph_document_text(PhDocument *document, const char *label, const char *text)
         ph_document_line(document, label, PH_LINE(PH_PLAIN(text)));
 }
 
-void ph_document_drawing(PhDocument *document, PhLine row)
+void ph_document_drawing(PhDocument *document, PhSpans row)
 {
     add_block(document, (PhBlock){PH_BLOCK_DRAWING, NULL, keep_line(document, row), NULL});
 }
@@ -74,7 +74,7 @@ PhTable *ph_document_table(PhDocument *document, const PhTableColumn *columns, s
     return table;
 }
 
-void ph_table_add(PhTable *table, PhLine cells)
+void ph_table_add(PhTable *table, PhSpans cells)
 {
     g_array_append_vals(table->cells, cells.spans, (guint)cells.count);
 }

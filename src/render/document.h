@@ -5,12 +5,13 @@
  */
 #pragma once
 
-#include "wording.h"
+#include "answer.h"
 
 typedef enum {
     PH_SPAN_PROSE,   /* a line may break at its spaces */
     PH_SPAN_PHRASE,  /* kept together, as a number and its unit are */
     PH_SPAN_LITERAL, /* a name, id or command: kept together, and set as code */
+    PH_SPAN_QUOTED,  /* a literal within a sentence, in backticks where nothing else marks it */
 } PhSpanKind;
 
 typedef struct {
@@ -23,6 +24,7 @@ typedef struct {
 #define PH_PROSE(text, tone) ((PhSpan){text, tone, PH_SPAN_PROSE, NULL})
 #define PH_PHRASE(text, tone) ((PhSpan){text, tone, PH_SPAN_PHRASE, NULL})
 #define PH_LITERAL(text, tone) ((PhSpan){text, tone, PH_SPAN_LITERAL, NULL})
+#define PH_QUOTED(text) ((PhSpan){text, PH_TONE_PLAIN, PH_SPAN_QUOTED, NULL})
 #define PH_COMMIT(commit) ((PhSpan){(commit)->short_id, PH_TONE_PLAIN, PH_SPAN_LITERAL, commit})
 #define PH_PLAIN(text) PH_PROSE(text, PH_TONE_PLAIN)
 #define PH_QUIET(text) PH_PROSE(text, PH_TONE_QUIET)
@@ -30,14 +32,15 @@ typedef struct {
 typedef struct {
     const PhSpan *spans;
     size_t count;
-} PhLine;
+} PhSpans;
 
 /* Lasts to the end of the enclosing block; a document copies what it is given. */
-#define PH_LINE(...) ((PhLine){(PhSpan[]){__VA_ARGS__}, G_N_ELEMENTS(((PhSpan[]){__VA_ARGS__}))})
+#define PH_LINE(...) ((PhSpans){(PhSpan[]){__VA_ARGS__}, G_N_ELEMENTS(((PhSpan[]){__VA_ARGS__}))})
 
 /* What a narrow window does to a cell that is too wide. */
 typedef enum {
     PH_FIT_WHOLE,
+    PH_FIT_CUT_START,
     PH_FIT_CUT_END,
     PH_FIT_CUT_MIDDLE,
     PH_FIT_OWN_LINE, /* for the first column: the rest of the row goes on the next line */
@@ -73,7 +76,7 @@ typedef enum { PH_BLOCK_LINE, PH_BLOCK_DRAWING, PH_BLOCK_TABLE } PhBlockKind;
 typedef struct {
     PhBlockKind kind;
     const char *label; /* of a line: a word before it, "" to go on under the last, or NULL */
-    PhLine line;       /* a drawing is one block for each of its rows */
+    PhSpans line;      /* a drawing is one block for each of its rows */
     PhTable *table;
 } PhBlock;
 
@@ -85,7 +88,7 @@ typedef enum {
 
 typedef struct {
     PhSectionKind kind;
-    PhLine title;   /* may be empty */
+    PhSpans title;  /* may be empty */
     GArray *blocks; /* PhBlock */
 } PhSection;
 
@@ -100,15 +103,15 @@ void ph_document_free(PhDocument *document);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PhDocument, ph_document_free)
 
 /* Starts a section, to which the functions below add. */
-void ph_document_section(PhDocument *document, PhSectionKind kind, PhLine title);
-void ph_document_line(PhDocument *document, const char *label, PhLine line);
+void ph_document_section(PhDocument *document, PhSectionKind kind, PhSpans title);
+void ph_document_line(PhDocument *document, const char *label, PhSpans line);
 /* A line of plain prose, unless `text` is NULL or empty. */
 void ph_document_text(PhDocument *document, const char *label, const char *text);
-void ph_document_drawing(PhDocument *document, PhLine row);
+void ph_document_drawing(PhDocument *document, PhSpans row);
 PhTable *ph_document_table(PhDocument *document, const PhTableColumn *columns, size_t count);
 
 /* Adds cells, which fill the rows in order. */
-void ph_table_add(PhTable *table, PhLine cells);
+void ph_table_add(PhTable *table, PhSpans cells);
 size_t ph_table_rows(const PhTable *table);
 const PhSpan *ph_table_cell(const PhTable *table, size_t row, size_t column);
 bool ph_table_uses(const PhTable *table, size_t column);

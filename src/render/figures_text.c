@@ -12,43 +12,52 @@ static const struct {
 };
 
 /* Those of the figures from `first` to `last` that the run has, each after its title. */
-static void append_line(GString *out, const char *lead, const PhFigures *figures, PhFigure first,
-                        PhFigure last)
+static void add_line(GPtrArray *lines, const char *lead, const PhFigures *figures, PhFigure first,
+                     PhFigure last)
 {
     if (!figures->has[first])
         return;
-    g_string_append_printf(out, "  %s", lead);
+    GString *line = g_string_new(lead);
     for (PhFigure figure = first; figure <= last && figures->has[figure]; figure++)
-        g_string_append_printf(out, "%s%s %s", figure == first ? "" : ", ",
+        g_string_append_printf(line, "%s%s %s", figure == first ? "" : ", ",
                                ph_figure_info(figure)->title,
                                ph_ratio_format(figures->ratio[figure]).text);
-    g_string_append_c(out, '\n');
+    g_ptr_array_add(lines, g_string_free(line, FALSE));
 }
 
-static void append_misses(GString *out, const PhFigures *figures)
+static void add_misses(GPtrArray *lines, const PhFigures *figures)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(miss_lines); i++)
         if (figures->has[miss_lines[i].rate])
-            g_string_append_printf(out, "  %s: miss rate %s, MPKI %s\n", miss_lines[i].title,
-                                   ph_ratio_format(figures->ratio[miss_lines[i].rate]).text,
-                                   ph_ratio_format(figures->ratio[miss_lines[i].mpki]).text);
+            g_ptr_array_add(
+                lines, g_strdup_printf("%s: miss rate %s, MPKI %s", miss_lines[i].title,
+                                       ph_ratio_format(figures->ratio[miss_lines[i].rate]).text,
+                                       ph_ratio_format(figures->ratio[miss_lines[i].mpki]).text));
+}
+
+GPtrArray *ph_figure_lines(const PhFigures *figures)
+{
+    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    if (!figures->verdict && !figures->simulated) {
+        g_ptr_array_add(lines, g_strdup("need cycles and instructions"));
+        return lines;
+    }
+    add_line(lines, "", figures, PH_FIGURE_IPC, PH_FIGURE_CPI);
+    add_misses(lines, figures);
+    add_line(lines, "top-down: ", figures, PH_FIGURE_FRONTEND, PH_FIGURE_SMT_CONTENTION);
+    g_ptr_array_add(lines, figures->simulated
+                               ? g_strdup("simulated counts, which give no IPC or verdict")
+                               : g_strconcat("verdict: ", figures->verdict, NULL));
+    return lines;
 }
 
 void ph_render_figures(GString *out, const char *name, const PhFigures *figures)
 {
     g_autofree char *printable = ph_text_printable(name);
+    g_autoptr(GPtrArray) lines = ph_figure_lines(figures);
     g_string_append_printf(out, "%s\n", printable);
-    if (!figures->verdict && !figures->simulated) {
-        g_string_append(out, "  need cycles and instructions\n");
-        return;
-    }
-    append_line(out, "", figures, PH_FIGURE_IPC, PH_FIGURE_CPI);
-    append_misses(out, figures);
-    append_line(out, "top-down: ", figures, PH_FIGURE_FRONTEND, PH_FIGURE_SMT_CONTENTION);
-    if (figures->simulated)
-        g_string_append(out, "  simulated counts, which give no IPC or verdict\n");
-    else
-        g_string_append_printf(out, "  verdict: %s\n", figures->verdict);
+    for (guint i = 0; i < lines->len; i++)
+        g_string_append_printf(out, "  %s\n", (const char *)lines->pdata[i]);
 }
 
 void ph_render_multiples(GString *out, const char *before, const char *after,

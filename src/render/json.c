@@ -2,10 +2,9 @@
  * JSON, whose keys are a contract (docs/outputs.md): add to them, never change one. Each record of
  * a list is built, written on its own line and freed in turn, so that memory stays small.
  */
-#include "data.h"
+#include "answer.h"
 #include "formats.h"
 #include "json_values.h"
-#include "wording.h"
 
 #include <math.h>
 
@@ -61,6 +60,8 @@ static void put_function(json_object *object, const PhFunctionChange *function)
     ph_json_put_text(object, "file", *function->file ? function->file : NULL);
     put_move(object, function->before, function->after);
     ph_json_put_real(object, "change_pct", ph_percent_change(function->before, function->after));
+    const bool is_trimmed = isnan(function->before) || isnan(function->after);
+    ph_json_put_real(object, "trimmed_below", is_trimmed ? function->hidden : NAN);
     ph_json_put_real(object, "share", function->share);
     ph_json_put_flag(object, "appeared", function->appeared);
     ph_json_put_flag(object, "vanished", function->vanished);
@@ -81,6 +82,14 @@ static void put_profile(json_object *object, const PhAttribution *attribution)
         put_function(ph_json_add_object(functions), &attribution->functions[i]);
 }
 
+static void put_commit_details(json_object *object, const PhCommit *commit)
+{
+    ph_json_put_commit(object, "commit", commit);
+    ph_json_put_date(object, "date", commit->date);
+    ph_json_put_text(object, "subject", commit->subject);
+    ph_json_put_texts(object, "tags", commit->tags, commit->tag_count);
+}
+
 static void put_evidence(json_object *object, const PhEvidence *evidence)
 {
     put_cause(object, &evidence->cause);
@@ -95,11 +104,11 @@ static void put_evidence(json_object *object, const PhEvidence *evidence)
     json_object *suspects = ph_json_put_array(object, "suspects");
     for (size_t i = 0; i < evidence->suspect_count; i++) {
         json_object *suspect = ph_json_add_object(suspects);
-        ph_json_put_commit(suspect, "commit", evidence->suspects[i].commit);
-        ph_json_put_text(suspect, "subject", evidence->suspects[i].commit->subject);
+        put_commit_details(suspect, evidence->suspects[i].commit);
         ph_json_put_text(suspect, "lead", evidence->suspects[i].lead);
     }
     ph_json_put_count(object, "suspect_count", evidence->suspect_total);
+    ph_json_put_flag(object, "gap", evidence->has_gap);
     ph_json_put_text(object, "bisect", evidence->bisect);
 }
 
@@ -250,16 +259,13 @@ static void write_timeline(GString *out, const PhTimeline *timeline)
     for (size_t i = 0; i < timeline->finding_count; i++)
         ph_json_write_record(out, finding_of(timeline->findings[i]), i);
     g_string_append(out, "],\n\"points\":[");
-    g_autofree double *fit = ph_chart_fit(chart);
+    g_autofree PhFitted *fit = ph_chart_fit(chart);
     for (size_t i = 0; i < chart->count; i++) {
-        const PhCommit *commit = ph_chart_commit(chart, i);
         json_object *point = json_object_new_object();
-        ph_json_put_commit(point, "commit", commit);
-        ph_json_put_date(point, "date", commit->date);
+        put_commit_details(point, ph_chart_commit(chart, i));
         ph_json_put(point, "value", ph_json_new_number(timeline->exact[i]));
-        ph_json_put_real(point, "level", fit[i]);
-        ph_json_put_text(point, "subject", commit->subject);
-        ph_json_put_texts(point, "tags", commit->tags, commit->tag_count);
+        ph_json_put_real(point, "level", fit[i].level);
+        ph_json_put_real(point, "spread", fit[i].spread);
         ph_json_write_record(out, point, i);
     }
     g_string_append(out, "]}");

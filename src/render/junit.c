@@ -1,5 +1,4 @@
-/* JUnit XML as GitLab and Jenkins read it: a case for each benchmark, failing where --check does.
- */
+/* JUnit XML for GitLab and Jenkins: a case for each benchmark, failing where --check does. */
 #include "formats.h"
 #include "layout/layout.h"
 #include "terminal.h"
@@ -8,9 +7,9 @@
 
 static void write_attribute(GString *out, const char *name, const char *text)
 {
-    g_autofree char *printable = ph_text_printable(text);
-    g_autofree char *escaped = g_markup_escape_text(printable, -1);
-    g_string_append_printf(out, " %s=\"%s\"", name, escaped);
+    g_string_append_printf(out, " %s=\"", name);
+    ph_text_append_markup(out, text);
+    g_string_append_c(out, '"');
 }
 
 static void open_case(GString *out, const char *class, const char *name)

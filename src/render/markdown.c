@@ -45,8 +45,7 @@ static void write_escaped(const Writer *writer, const char *text, bool is_code)
             g_string_append_printf(writer->out, "\\%c", *c);
         else
             g_string_append_c(writer->out, *c);
-        /* Forges leave code alone, but for addresses, which Markdown links before it sees the tag.
-         */
+        /* Forges leave code alone, but Markdown links an address before it sees the tag. */
         if (starts_reference(text, c) && (!is_code || *c != ':' || c[1] == '/'))
             g_string_append(writer->out, BREAK);
     }
@@ -68,7 +67,7 @@ static void write_span(const Writer *writer, const PhSpan *span)
     if (ph_span_is_empty(span))
         return;
     g_autofree char *text = ph_text_printable(span->text);
-    if (span->kind != PH_SPAN_LITERAL) {
+    if (span->kind == PH_SPAN_PROSE || span->kind == PH_SPAN_PHRASE) {
         write_escaped(writer, text, false);
     } else if (span->commit && span->commit->linkable && writer->commit_url) {
         g_autofree char *url = g_strconcat(writer->commit_url, span->commit->id, NULL);
@@ -81,14 +80,14 @@ static void write_span(const Writer *writer, const PhSpan *span)
     }
 }
 
-static void write_spans(const Writer *writer, PhLine line)
+static void write_spans(const Writer *writer, PhSpans line)
 {
     for (size_t i = 0; i < line.count; i++)
         write_span(writer, &line.spans[i]);
 }
 
 /* At the start of a list item, text could open a heading, another list or a block of code. */
-static void write_item(const Writer *writer, PhLine line)
+static void write_item(const Writer *writer, PhSpans line)
 {
     const size_t start = writer->out->len;
     write_spans(writer, line);
@@ -142,7 +141,7 @@ static void write_table(Writer *writer, const PhTable *table)
 }
 
 /* Indented code has no fence that a commit's label could close. */
-static void write_drawing(Writer *writer, PhLine row)
+static void write_drawing(Writer *writer, PhSpans row)
 {
     const size_t start = writer->out->len;
     g_string_append(writer->out, "    ");
@@ -215,8 +214,7 @@ static void write_folded_section(Writer *writer, const PhSection *section)
 /*
  * Writes the open sections or the folded ones into `texts`, within `room`, which it reduces. An
  * open section takes at most half of what is left, so that one long table does not crowd out the
- * notes. A folded one is whole or absent. Returns how many lines, or folded sections, were left
- * out.
+ * notes. A folded one is whole or absent. Returns the lines or folded sections left out.
  */
 static size_t write_sections(const PhDocument *document, bool folded, char **texts, size_t *room)
 {

@@ -49,7 +49,10 @@ static void paint(const Terminal *terminal, GString *out, const char *text, PhTo
 
 static char *printable_text(const PhSpan *span)
 {
-    return ph_text_printable(span->text ? span->text : "");
+    if (ph_span_is_empty(span))
+        return g_strdup("");
+    g_autofree char *text = ph_text_printable(span->text);
+    return span->kind == PH_SPAN_QUOTED ? g_strdup_printf("`%s`", text) : g_steal_pointer(&text);
 }
 
 /* Fills lines with words, each of which may be made of parts of several spans. */
@@ -105,7 +108,7 @@ static void add_span(Paragraph *paragraph, const PhSpan *span)
 }
 
 /* Goes on from `column`. A word that is wider than the window sticks out, as it may be an id. */
-static void write_wrapped(const Terminal *terminal, PhLine line, size_t column, size_t margin)
+static void write_wrapped(const Terminal *terminal, PhSpans line, size_t column, size_t margin)
 {
     g_autoptr(GString) word = g_string_new(NULL);
     Paragraph paragraph = {.terminal = terminal, .margin = margin, .column = column, .word = word};
@@ -127,7 +130,7 @@ static void write_line(const Terminal *terminal, const PhBlock *block, size_t in
     write_wrapped(terminal, block->line, indent + LABEL_WIDTH, indent + LABEL_WIDTH + INDENT);
 }
 
-static void write_drawing(const Terminal *terminal, PhLine row, size_t indent)
+static void write_drawing(const Terminal *terminal, PhSpans row, size_t indent)
 {
     pad(terminal->out, indent);
     for (size_t i = 0; i < row.count; i++) {
@@ -205,8 +208,10 @@ static void write_cell(const Terminal *terminal, const PhTableColumn *column, co
                        size_t width)
 {
     g_autofree char *whole = printable_text(cell);
-    g_autofree char *text =
-        ph_text_cut(whole, width, column->fit == PH_FIT_CUT_MIDDLE ? width / 2 : 0);
+    const size_t tail = column->fit == PH_FIT_CUT_START    ? width - 1
+                        : column->fit == PH_FIT_CUT_MIDDLE ? width / 2
+                                                           : 0;
+    g_autofree char *text = ph_text_cut(whole, width, tail);
     const size_t blank = width - ph_text_width(text);
     pad(terminal->out, column->right ? blank : 0);
     paint(terminal, terminal->out, text, cell->tone);
@@ -216,9 +221,10 @@ static void write_cell(const Terminal *terminal, const PhTableColumn *column, co
 static void write_row(const Terminal *terminal, const PhTable *table, const PhSpan *cells,
                       const size_t *widths, size_t indent)
 {
-    const bool hangs = table->columns[0].fit == PH_FIT_OWN_LINE && span_width(cells) > widths[0];
+    const bool hangs =
+        table->columns[0].fit == PH_FIT_OWN_LINE && widths[0] > 0 && span_width(cells) > widths[0];
     if (hangs)
-        write_drawing(terminal, (PhLine){cells, 1}, indent);
+        write_drawing(terminal, (PhSpans){cells, 1}, indent);
     bool first = true;
     for (size_t i = 0; i < table->column_count; i++) {
         if (widths[i] == 0)
@@ -239,7 +245,9 @@ static void write_table(const Terminal *terminal, const PhTable *table, size_t i
     fit_columns(table, widths, terminal->width - MIN(indent, terminal->width));
     for (size_t i = 0; i < table->column_count; i++) {
         const PhSpan heading = PH_QUIET(table->columns[i].heading);
-        headings[i] = span_width(&heading) <= widths[i] ? heading : PH_PLAIN("");
+        headings[i] = span_width(&heading) <= widths[i] || table->columns[i].fit == PH_FIT_OWN_LINE
+                          ? heading
+                          : PH_PLAIN("");
     }
     write_row(terminal, table, headings, widths, indent);
     for (size_t row = 0; row < ph_table_rows(table); row++)

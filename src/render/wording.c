@@ -5,6 +5,9 @@
 
 #include <math.h>
 
+/* A smaller one would read "0.0%". */
+#define LEAST_SPREAD_PCT 0.05
+
 PhTone ph_status_tone(PhStatus status)
 {
     static const PhTone tones[] = {
@@ -14,6 +17,14 @@ PhTone ph_status_tone(PhStatus status)
         [PH_STATUS_UNCHANGED] = PH_TONE_QUIET,
     };
     return tones[status];
+}
+
+PhTone ph_metric_tone(const PhMetricComparison *metric)
+{
+    /* Evidence that moved is neither good nor bad. */
+    if (metric->is_evidence && metric->status != PH_STATUS_UNCHANGED)
+        return PH_TONE_PLAIN;
+    return ph_status_tone(metric->status);
 }
 
 PhTone ph_finding_tone(const PhFinding *finding)
@@ -30,93 +41,15 @@ PhTone ph_comparison_tone(const PhComparison *comparison)
     return comparison->accepted ? PH_TONE_QUIET : ph_status_tone(comparison->status);
 }
 
-static bool judged_nothing(const PhReport *report)
-{
-    const size_t *with = report->summary.with_status;
-    return report->finding_count == 0 && with[PH_STATUS_REGRESSION] + with[PH_STATUS_CHANGED] +
-                                                 with[PH_STATUS_IMPROVEMENT] +
-                                                 with[PH_STATUS_UNCHANGED] ==
-                                             0;
-}
-
-PhTone ph_report_tone(const PhReport *report)
-{
-    const PhSummary *summary = &report->summary;
-    if (summary->open > summary->unconfirmed || summary->over_budget ||
-        report->gate.status == PH_GATE_FAILED)
-        return PH_TONE_BAD;
-    if (ph_report_is_unjudged(report))
-        return PH_TONE_STRONG;
-    return summary->open || report->gate.status == PH_GATE_UNJUDGED ? PH_TONE_DOUBT : PH_TONE_GOOD;
-}
-
 void ph_list_add(GString *list, const char *separator, const char *part)
 {
     if (part && *part)
         g_string_append_printf(list, "%s%s", list->len ? separator : "", part);
 }
 
-/* Adds "3 recovered", unless there are none. */
-static void add_count(GString *list, size_t count, const char *adjective)
-{
-    if (count > 0)
-        g_string_append_printf(list, "%s%zu %s", list->len ? ", " : "", count, adjective);
-}
-
-static const char *keep(PhArena *arena, GString *text)
+const char *ph_say_text(PhArena *arena, GString *text)
 {
     return ph_arena_take(arena, g_string_free(text, FALSE));
-}
-
-bool ph_report_is_unjudged(const PhReport *report)
-{
-    return report->kind == PH_REPORT_REVISION && report->finding_count == 0 &&
-           report->summary.with_status[PH_STATUS_ADDED] == report->benchmark_count;
-}
-
-const char *ph_say_headline(PhArena *arena, const PhReport *report)
-{
-    const PhSummary *summary = &report->summary;
-    const bool is_history = report->kind == PH_REPORT_HISTORY;
-    const char *noun = is_history ? "open regression" : "regression";
-    GString *text = g_string_new(NULL);
-    if (ph_report_is_unjudged(report))
-        g_string_append(text, ph_text_count(report->benchmark_count, "benchmark").text);
-    else if (summary->open)
-        g_string_append(text, ph_text_count(summary->open, noun).text);
-    else if (!is_history && judged_nothing(report))
-        g_string_append(text, "Nothing could be judged");
-    else
-        g_string_append_printf(text, "No %s%ss", !is_history && summary->accepted ? "open " : "",
-                               noun);
-    if (summary->unconfirmed)
-        g_string_append_printf(text, " (%zu not yet confirmed)", summary->unconfirmed);
-    add_count(text, summary->over_budget, "over budget");
-    add_count(text, summary->recovered, "recovered");
-    add_count(text, summary->accepted, "accepted");
-    if (summary->improvements)
-        ph_list_add(text, ", ", ph_text_count(summary->improvements, "improvement").text);
-    add_count(text, summary->changed, "changed");
-    return keep(arena, text);
-}
-
-const char *ph_say_tally(PhArena *arena, const PhReport *report)
-{
-    static const char *const words[PH_STATUS_COUNT] = {
-        [PH_STATUS_REGRESSION] = "worse", [PH_STATUS_IMPROVEMENT] = "better"};
-    const PhSummary *summary = &report->summary;
-    if (report->benchmark_count == 0 || ph_report_is_unjudged(report))
-        return "";
-    GString *text = g_string_new(NULL);
-    for (PhStatus status = 0; status < PH_STATUS_COUNT; status++)
-        add_count(text, summary->with_status[status],
-                  words[status] ? words[status] : ph_status_name(status));
-    if (isfinite(summary->time_change_pct))
-        g_string_append_printf(text, "; time %s%s", ph_text_change(summary->time_change_pct).text,
-                               report->benchmark_count > 1 ? " overall (geometric mean)" : "");
-    return ph_arena_printf(
-        arena, "%s%s: %s", ph_text_count(report->benchmark_count, "benchmark").text,
-        report->kind == PH_REPORT_HISTORY ? ", end against start" : "", keep(arena, text));
 }
 
 const char *ph_say_commit(PhArena *arena, const PhCommit *commit)
@@ -132,84 +65,17 @@ const char *ph_say_day(PhArena *arena, const PhCommit *commit)
                            ph_date_format(commit->date).text);
 }
 
-/* Whether the title, which has the ends' names, has thereby said which commit this one is. */
-static bool names_itself(const PhEnd *end)
+const char *ph_say_on_machine(PhArena *arena, const char *name, const char *machine)
 {
-    return !end->commit || (end->name && g_str_has_prefix(end->commit->id, end->name));
-}
-
-static const char *say_ends(PhArena *arena, const PhReport *report)
-{
-    const PhCommit *from = report->from.commit;
-    const PhCommit *to = report->to.commit;
-    if (from && to && strcmp(from->id, to->id) != 0)
-        return ph_arena_printf(arena, "%s to %s", from->short_id, to->short_id);
-    if (!from && !to)
-        return NULL;
-    return ph_arena_printf(arena, "%s %s",
-                           report->kind == PH_REPORT_HISTORY ? "up to" : "measured at",
-                           (to ? to : from)->short_id);
-}
-
-const char *ph_say_scope(PhArena *arena, const PhReport *report)
-{
-    g_autoptr(GString) parts = g_string_new(NULL);
-    if (report->kind == PH_REPORT_HISTORY)
-        ph_list_add(parts, ", ", ph_text_count(report->commit_count, "measured commit").text);
-    if (!names_itself(&report->from) || !names_itself(&report->to))
-        ph_list_add(parts, ", ", say_ends(arena, report));
-    if (report->machine_count > 1)
-        ph_list_add(parts, ", ", ph_text_count(report->machine_count, "machine").text);
-    return ph_arena_printf(arena, "%s%s%s", report->title, parts->len ? ": " : "", parts->str);
-}
-
-static const char *say_stand_in(PhArena *arena, const PhEnd *end)
-{
-    if (end->distance == 0 || !end->commit)
-        return NULL;
-    g_autofree char *name = ph_text_short_commit(end->name ? end->name : "The newest commit");
-    return ph_arena_printf(arena, "%s has no results: %s, %s back, stands in for it", name,
-                           end->commit->short_id, ph_text_count(end->distance, "commit").text);
-}
-
-const char *ph_say_stand_ins(PhArena *arena, const PhReport *report)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    ph_list_add(text, "; ", say_stand_in(arena, &report->from));
-    ph_list_add(text, "; ", say_stand_in(arena, &report->to));
-    return text->len ? ph_arena_copy(arena, text->str) : NULL;
-}
-
-static void add_note(GPtrArray *notes, GHashTable *said, const char *note)
-{
-    if (note && g_hash_table_add(said, (void *)note))
-        g_ptr_array_add(notes, (void *)note);
-}
-
-const char *const *ph_say_notes(PhArena *arena, const PhReport *report)
-{
-    g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
-    GPtrArray *notes = g_ptr_array_new();
-    for (size_t i = 0; i < report->note_count; i++)
-        add_note(notes, said, report->notes[i]);
-    for (size_t i = 0; i < report->finding_count; i++)
-        add_note(notes, said, report->findings[i].evidence.cause.advice);
-    for (size_t i = 0; i < report->benchmark_count; i++) {
-        const PhEvidence *evidence = &report->benchmarks[i].evidence;
-        add_note(notes, said, evidence->cause.advice);
-        add_note(notes, said, evidence->before.warning);
-        add_note(notes, said, evidence->after.warning);
-    }
-    g_ptr_array_add(notes, NULL);
-    return ph_arena_take(arena, g_ptr_array_free(notes, FALSE));
+    if (g_str_equal(machine, "default"))
+        return name;
+    return ph_arena_printf(arena, "%s on %s", name, machine);
 }
 
 const char *ph_say_benchmark(PhArena *arena, const PhReport *report, const char *benchmark,
                              const char *machine)
 {
-    if (report->machine_count <= 1)
-        return benchmark;
-    return ph_arena_printf(arena, "%s on %s", benchmark, machine);
+    return report->machine_count > 1 ? ph_say_on_machine(arena, benchmark, machine) : benchmark;
 }
 
 const char *ph_say_finding_state(PhArena *arena, const PhFinding *finding)
@@ -223,13 +89,15 @@ const char *ph_say_finding_state(PhArena *arena, const PhFinding *finding)
 
 const char *ph_say_place(PhArena *arena, const PhFinding *finding)
 {
-    const size_t commits = finding->evidence.suspect_total;
-    const bool drifts = finding->kind == PH_CHANGE_DRIFT;
-    if (!drifts && commits <= 1)
+    if (ph_finding_is_pinned(finding))
         return ph_arena_printf(arena, "at %s", ph_say_commit(arena, finding->commit));
-    return ph_arena_printf(arena, "%s %s..%s%s", drifts ? "drifting over" : "in",
-                           finding->previous->short_id, finding->commit->short_id,
-                           commits > 1 ? ph_arena_printf(arena, " (%zu commits)", commits) : "");
+    GString *text = g_string_new(finding->kind == PH_CHANGE_DRIFT ? "drifting over" : "in");
+    g_string_append_printf(text, " %s..%s", finding->previous->short_id, finding->commit->short_id);
+    if (finding->evidence.has_gap)
+        g_string_append(text, " (some commits are unknown)");
+    else if (finding->evidence.suspect_total > 1)
+        g_string_append_printf(text, " (%zu commits)", finding->evidence.suspect_total);
+    return ph_say_text(arena, text);
 }
 
 const char *ph_say_comparison_state(PhArena *arena, const PhComparison *comparison)
@@ -284,6 +152,8 @@ const char *ph_say_spread(PhArena *arena, const PhSide *side, const char *unit)
     if (!side->present || !(side->spread > 0) || isinf(side->spread))
         return "";
     const double percent = 100 * side->spread / ph_side_value(side);
+    if (fabs(percent) < LEAST_SPREAD_PCT)
+        return "";
     return ph_arena_printf(arena, "\u00b1%s",
                            isfinite(percent) ? say_percent(arena, percent)
                                              : ph_text_quantity(side->spread, unit).text);
@@ -296,7 +166,10 @@ const char *ph_say_runs(PhArena *arena, const PhSide *side)
 
 const char *ph_say_detectable(PhArena *arena, const PhMetricComparison *metric)
 {
-    return isfinite(metric->detectable_pct) ? say_percent(arena, metric->detectable_pct) : "";
+    if (!isfinite(metric->detectable_pct))
+        return "";
+    /* Past a doubling, the figure is an extrapolation whose digits mean nothing. */
+    return metric->detectable_pct > 100 ? ">100%" : say_percent(arena, metric->detectable_pct);
 }
 
 const char *ph_say_noise(PhNoiseSource source)
@@ -305,7 +178,7 @@ const char *ph_say_noise(PhNoiseSource source)
         [PH_NOISE_HISTORY] = "noise from each side's history",
         [PH_NOISE_BATCHES] = "noise from each side's batches",
         [PH_NOISE_RUNS] = "noise from the runs within a batch",
-        [PH_NOISE_REPEATS] = "noise from the spread that the tool printed",
+        [PH_NOISE_REPEATS] = "noise from the tool's repeats or samples",
         [PH_NOISE_DETERMINISTIC] = "noise absent, as the count is deterministic",
         [PH_NOISE_UNKNOWN] = "noise unknown",
     };
@@ -317,20 +190,29 @@ const char *ph_say_noise_origin(PhNoiseSource source)
     return ph_say_noise(source) + strlen("noise ");
 }
 
-const char *ph_say_cause(PhCauseKind cause)
+const char *ph_say_figure(PhArena *arena, const PhFigures *figures, PhFigure figure)
 {
-    static const char *const phrases[] = {
-        [PH_CAUSE_UNKNOWN] = "",
-        [PH_CAUSE_MORE_WORK] = "more work",
-        [PH_CAUSE_LESS_WORK] = "less work",
-        [PH_CAUSE_CACHE_MISSES] = "cache misses",
-        [PH_CAUSE_BRANCH_MISSES] = "branch misses",
-        [PH_CAUSE_FRONTEND] = "frontend",
-        [PH_CAUSE_STALLS] = "stalls",
-        [PH_CAUSE_WAITING] = "waiting",
-        [PH_CAUSE_CLOCK_SPEED] = "clock speed",
+    if (!figures->has[figure])
+        return "";
+    return ph_arena_copy(arena, ph_ratio_format(figures->ratio[figure]).text);
+}
+
+const char *ph_say_cause(PhCauseKind cause, PhStatus status)
+{
+    static const struct {
+        const char *usual, *improved;
+    } phrases[] = {
+        [PH_CAUSE_UNKNOWN] = {"", ""},
+        [PH_CAUSE_MORE_WORK] = {"more work", "more work"},
+        [PH_CAUSE_LESS_WORK] = {"less work", "less work"},
+        [PH_CAUSE_CACHE_MISSES] = {"cache misses", "fewer cache misses"},
+        [PH_CAUSE_BRANCH_MISSES] = {"branch misses", "fewer branch misses"},
+        [PH_CAUSE_FRONTEND] = {"frontend", "fewer frontend stalls"},
+        [PH_CAUSE_STALLS] = {"stalls", "fewer stalls"},
+        [PH_CAUSE_WAITING] = {"waiting", "less waiting"},
+        [PH_CAUSE_CLOCK_SPEED] = {"clock speed", "clock speed"},
     };
-    return phrases[cause];
+    return status == PH_STATUS_IMPROVEMENT ? phrases[cause].improved : phrases[cause].usual;
 }
 
 const char *ph_say_share(PhArena *arena, double share)
@@ -344,13 +226,16 @@ const char *ph_say_factors(PhArena *arena, const PhCause *cause)
     if (cause->factor_count < 2)
         return NULL;
     GString *text = g_string_new(NULL);
-    for (const PhFactor *factor = cause->factors; factor < cause->factors + cause->factor_count;
-         factor++)
-        if (round(100 * factor->share) != 0)
-            ph_list_add(
-                text, ", ",
-                ph_arena_printf(arena, "%s %s", factor->title, ph_say_share(arena, factor->share)));
-    return keep(arena, text);
+    g_autoptr(GString) against = g_string_new(NULL);
+    for (size_t i = 0; i < cause->factor_count; i++) {
+        const double share = ph_factor_percent(cause, i) / 100;
+        if (share != 0)
+            ph_list_add(share > 0 ? text : against, ", ",
+                        ph_arena_printf(arena, "%s %s", cause->factors[i].title,
+                                        ph_say_share(arena, share)));
+    }
+    ph_list_add(text, ", offset by ", against->str);
+    return ph_say_text(arena, text);
 }
 
 const char *ph_say_attribution(PhArena *arena, const PhAttribution *attribution)
@@ -359,9 +244,13 @@ const char *ph_say_attribution(PhArena *arena, const PhAttribution *attribution)
                            attribution->sampled ? ", estimated from samples" : "");
 }
 
-const char *ph_say_cost(PhArena *arena, double cost, double other, const char *unit)
+const char *ph_say_cost(PhArena *arena, const PhFunctionChange *function, bool after,
+                        const char *unit)
 {
-    return isnan(cost) ? "little" : ph_say_value(arena, cost, other, unit);
+    const double cost = after ? function->after : function->before;
+    if (isnan(cost))
+        return ph_arena_printf(arena, "<%s", ph_text_quantity(function->hidden, unit).text);
+    return ph_say_value(arena, cost, after ? function->before : function->after, unit);
 }
 
 const char *ph_say_function_change(PhArena *arena, const PhFunctionChange *function)
@@ -377,13 +266,27 @@ const char *ph_say_function_place(PhArena *arena, const PhFunctionChange *functi
     GString *text = g_string_new(function->file);
     for (size_t i = 0; *function->file && i < function->line_count; i++)
         g_string_append_printf(text, "%s%d", i ? ", " : ":", function->lines[i].line);
-    return keep(arena, text);
+    return ph_say_text(arena, text);
 }
 
 const char *ph_say_more_suspects(PhArena *arena, const PhEvidence *evidence, size_t shown)
 {
-    if (evidence->suspect_total <= shown)
-        return NULL;
-    return ph_arena_printf(arena, "and %s",
-                           ph_text_count(evidence->suspect_total - shown, "more commit").text);
+    const char *gap = evidence->has_gap ? "any commits that a shallow clone hid" : NULL;
+    g_autoptr(GString) more = g_string_new(NULL);
+    if (evidence->suspect_total > shown)
+        g_string_append(more, ph_text_count(evidence->suspect_total - shown, "more commit").text);
+    ph_list_add(more, ", and ", gap);
+    return more->len ? ph_arena_printf(arena, "and %s", more->str) : NULL;
+}
+
+const char *ph_say_other_metrics(PhArena *arena, const PhHistory *history)
+{
+    g_autoptr(GHashTable) charted = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < history->timeline_count; i++)
+        g_hash_table_add(charted, (void *)history->timelines[i].chart.metric);
+    GString *others = g_string_new(NULL);
+    for (size_t i = 0; i < history->metric_count; i++)
+        if (!g_hash_table_contains(charted, history->metrics[i]))
+            ph_list_add(others, ", ", history->metrics[i]);
+    return ph_say_text(arena, others);
 }

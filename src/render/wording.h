@@ -20,33 +20,21 @@ typedef enum {
     PH_TONE_BAD,
 } PhTone;
 
-PhTone ph_report_tone(const PhReport *report);
 PhTone ph_finding_tone(const PhFinding *finding);
 PhTone ph_comparison_tone(const PhComparison *comparison);
 PhTone ph_status_tone(PhStatus status);
+PhTone ph_metric_tone(const PhMetricComparison *metric);
 
 /* Adds `part` to a list, unless it is NULL or empty. */
 void ph_list_add(GString *list, const char *separator, const char *part);
-
-/* A whole report. */
-
-/* It shows values with nothing before them to judge against, as for a lone file. */
-bool ph_report_is_unjudged(const PhReport *report);
-/* "2 open regressions (1 not yet confirmed), 1 recovered, 3 improvements", "No regressions" */
-const char *ph_say_headline(PhArena *arena, const PhReport *report);
-/* "12 benchmarks: 1 slower ..., 8 unchanged; time +3.2% overall (geometric mean)"; or "" */
-const char *ph_say_tally(PhArena *arena, const PhReport *report);
-/* "v1.4..v1.5: 40 measured commits, 3fa9c1e to 77b01d2, on 2 machines" */
-const char *ph_say_scope(PhArena *arena, const PhReport *report);
-/* "v1.5 has no results: 77b01d2, 2 commits back, stands in for it", for both ends; or NULL */
-const char *ph_say_stand_ins(PhArena *arena, const PhReport *report);
-/* The causes' advice and the figures' warnings, each once, after the report's notes. Ends in NULL.
- */
-const char *const *ph_say_notes(PhArena *arena, const PhReport *report);
+/* Hands `text` over to the arena. */
+const char *ph_say_text(PhArena *arena, GString *text);
 
 /* One finding or benchmark. */
 
-/* "parse", or "parse on arm" where the report has several machines. */
+/* "parse on arm"; just "parse" on the machine that was given no name. */
+const char *ph_say_on_machine(PhArena *arena, const char *name, const char *machine);
+/* The same, but a report of one machine never names it. */
 const char *ph_say_benchmark(PhArena *arena, const PhReport *report, const char *benchmark,
                              const char *machine);
 /* "regression, not yet confirmed", "regression, recovered at 77b01d2", "improvement" */
@@ -72,7 +60,7 @@ const char *ph_say_change(PhArena *arena, double before, double after, double ch
 const char *ph_say_metric_change(PhArena *arena, const PhMetricComparison *metric);
 /* "12.3 ms"; "-" where the side is missing. */
 const char *ph_say_centre(PhArena *arena, const PhSide *side, const char *unit);
-/* "±1.2%"; "" if unknown. */
+/* "±1.2%"; "" if unknown or next to none. */
 const char *ph_say_spread(PhArena *arena, const PhSide *side, const char *unit);
 /* "n=5": the runs on the side; "" where it is missing. */
 const char *ph_say_runs(PhArena *arena, const PhSide *side);
@@ -86,19 +74,27 @@ const char *ph_say_noise_origin(PhNoiseSource source);
 
 /* Evidence. */
 
-/* "cache misses", "more work"; "" if unknown. */
-const char *ph_say_cause(PhCauseKind cause);
+/* "1.45", "34.4%"; "" where the run lacks it. */
+const char *ph_say_figure(PhArena *arena, const PhFigures *figures, PhFigure figure);
+/* "cache misses", or of an improvement "fewer cache misses"; "" if unknown. */
+const char *ph_say_cause(PhCauseKind cause, PhStatus status);
 /* "instructions 12%, cycles for each instruction 88%"; NULL with fewer than two factors. */
 const char *ph_say_factors(PhArena *arena, const PhCause *cause);
 /* "87%" */
 const char *ph_say_share(PhArena *arena, double share);
 /* "cache-misses by function", and that the counts are estimates if they are. */
 const char *ph_say_attribution(PhArena *arena, const PhAttribution *attribution);
-/* A function's cost as a value, or "little" where it was too small for a profile to keep. */
-const char *ph_say_cost(PhArena *arena, double cost, double other, const char *unit);
+/* A function's cost on one side; "<12.0k" where it was too small for a profile to keep. */
+const char *ph_say_cost(PhArena *arena, const PhFunctionChange *function, bool after,
+                        const char *unit);
 /* "+310%", "appeared", "vanished" */
 const char *ph_say_function_change(PhArena *arena, const PhFunctionChange *function);
 /* "matrix.c:41, 44", with the hottest changed lines; "" if the file is unknown. */
 const char *ph_say_function_place(PhArena *arena, const PhFunctionChange *function);
-/* "and 12 more commits", where only the first `shown` suspects are listed; or NULL. */
+/* "and 12 more commits": the suspects past the first `shown`, and those unknown; or NULL. */
 const char *ph_say_more_suspects(PhArena *arena, const PhEvidence *evidence, size_t shown);
+
+/* A history. */
+
+/* "cycles, ipc": what it could chart and does not; or "" */
+const char *ph_say_other_metrics(PhArena *arena, const PhHistory *history);

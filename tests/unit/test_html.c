@@ -49,13 +49,14 @@ static void the_answer_comes_first_and_names_the_open_regressions(void **state)
 {
     const char *page = render(*state, sample_range_report(*state));
     g_autofree char *answer = g_strndup(page, strstr(page, "</header>") - page);
-    assert_contains(answer, "<h1>3 open regressions (1 not yet confirmed), 1 over budget <small>"
-                            "1 recovered, 1 accepted, 1 improvement</small></h1>");
-    assert_contains(answer, "v1.5 has no results: ");
+    assert_contains(answer,
+                    "<h1>3 open regressions (1 not yet confirmed), 1 over budget <small>"
+                    "1 recovered, 1 accepted, 1 improvement, 1 could not be judged</small></h1>");
+    assert_contains(answer, "v1.5 has no results; using ");
     assert_contains(answer, "+61.0%</b> <span><a href=\"#finding-3fa9c1\">transpose</a>");
     assert_lacks(answer, ">parse<");
     assert_contains(answer, "<b>+7.2%</b> time overall");
-    assert_contains(answer, "could not be judged <b>1</b>");
+    assert_contains(answer, "inconclusive <b>1</b>");
     assert_contains(answer, "cannot judge: v1.5 has no results of its own");
 }
 
@@ -64,7 +65,7 @@ static void a_finding_shows_its_chart_cause_figures_and_suspects(void **state)
     const char *page = render(*state, sample_range_report(*state));
     static const char *const parts[] = {
         "<path class=\"band\" d=\"M0 ",
-        "<path class=\"mark bad\" d=\"M541 0V1000\"/>", /* after 20 of 37 results */
+        "<path class=\"span bad\" d=\"M527 0V1000H554V0z\"/>", /* results 20 and 21 of 37 */
         ">v1.4</text>",
         "cycles for each instruction <b>102%</b>",
         " against\" style=\"flex:19\">", /* 2% beside 102% */
@@ -135,7 +136,7 @@ static void a_history_charts_each_machine_and_offers_the_other_metrics(void **st
     GString *out = g_string_new(NULL);
     ph_renderer_html.history(out, sample_history(*state), &(PhRenderOptions){0});
     const char *page = body_of(*state, out);
-    assert_contains(page, "<h2>wall-time on default</h2>");
+    assert_contains(page, "<h2>wall-time</h2>");
     assert_contains(page, "<h2>wall-time on arm &lt;64&gt;</h2>");
     assert_contains(page, "id=\"finding-3fa9c1\"");
     assert_contains(page, "also charts instructions, cache-misses, ipc.");
@@ -189,7 +190,7 @@ static void a_thousand_commits_of_a_hundred_benchmarks_fit_with_every_spike(void
     assert_int_equal(occurrences(page, "\t987 ms\t"), 300 + 100);
     assert_int_equal(occurrences(page, "<text class=\"outlier\""), 300);
     assert_contains(page, "<summary>and 280 more</summary>");
-assert_lacks(page, "left out");
+    assert_lacks(page, "left out");
 }
 
 static void a_huge_report_keeps_every_benchmark_and_says_what_it_left_out(void **state)
@@ -224,25 +225,25 @@ static void thinning_keeps_the_ends_and_the_extremes_in_order(void **state)
     (void)state;
     const double values[] = {5, 5, 9, 1, 5, 5, 0, 5, 8, 5};
     const size_t wanted[] = {0, 2, 3, 6, 8, 9};
-    g_autoptr(GArray) kept = html_thin(values, G_N_ELEMENTS(values), 6);
+    g_autoptr(GArray) kept = ph_html_thin(values, G_N_ELEMENTS(values), 6);
     assert_int_equal(kept->len, G_N_ELEMENTS(wanted));
     assert_memory_equal(kept->data, wanted, sizeof wanted);
 }
 
 static void a_far_outlier_does_not_flatten_the_chart(void **state)
 {
-    const HtmlRange range = html_range_of(long_chart(*state, 100), 0.06);
+    const PhExtent range = ph_html_extent_of(long_chart(*state, 100), 0.06);
     assert_in_range(range.high, 21e6, 23e6);
-    assert_near(html_range_depth(range, 987e6), 0, 0);
+    assert_near(ph_html_extent_depth(range, 987e6), 0, 0);
 }
 
 static void ticks_are_round_in_the_unit_that_is_shown(void **state)
 {
     (void)state;
-    double ticks[HTML_MOST_TICKS];
-    assert_int_equal(html_range_ticks((HtmlRange){11e6, 21e6}, "ns", ticks), 5);
+    double ticks[PH_HTML_MOST_TICKS];
+    assert_int_equal(ph_html_extent_ticks((PhExtent){11e6, 21e6}, "ns", ticks), 5);
     assert_near(ticks[0], 12e6, 0);
-    assert_int_equal(html_range_ticks((HtmlRange){3e6, 6e6}, "bytes", ticks), 6);
+    assert_int_equal(ph_html_extent_ticks((PhExtent){3e6, 6e6}, "bytes", ticks), 6);
     assert_near(ticks[0], 3 * 1024 * 1024, 0);
 }
 

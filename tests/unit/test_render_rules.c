@@ -4,6 +4,7 @@
 #include "support/sample_report.h"
 
 #include "perfhist/text.h"
+#include "render/wording.h"
 
 #include <json.h>
 
@@ -125,6 +126,77 @@ static void a_long_list_of_improvements_is_cut_short_unless_all_are_asked_for(vo
     assert_contains(text, "Improvements (the largest 20 of 50; --all lists every one)\n");
     assert_int_equal(occurrences(text, "f26b78"), 20);
     assert_int_equal(occurrences(all, "f26b78"), 50);
+}
+
+static void rounded_shares_add_up_to_a_hundred(void **state)
+{
+    static const struct {
+        double shares[3];
+        const char *said;
+    } cases[] = {
+        {{1 / 3.0, 1 / 3.0, 1 / 3.0}, "a 34%, b 33%, c 33%"},
+        {{0.004, -0.006, 1.002}, "c 100%"},
+        {{0.336, 0.337, 0.327}, "a 34%, b 33%, c 33%"},
+        {{-0.94, 1.94, 0}, "b 194%, offset by a -94%"},
+        {{0.07, 0.29, 0.64}, "a 7%, b 29%, c 64%"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const double *shares = cases[i].shares;
+        const PhFactor factors[] = {
+            {"a", "a", shares[0]}, {"b", "b", shares[1]}, {"c", "c", shares[2]}};
+        const PhCause cause = {.factors = factors, .factor_count = G_N_ELEMENTS(factors)};
+        assert_string_equal(ph_say_factors(*state, &cause), cases[i].said);
+    }
+}
+
+static void without_a_start_the_ends_are_compared_only_where_no_finding_tells(void **state)
+{
+    PhReport *report = sample_range_report(*state);
+    assert_contains(report_as(*state, "text", report, 0), "Regressions, end against start");
+    report->from = (PhEnd){0};
+    const char *text = report_as(*state, "text", report, 0);
+    assert_int_equal(occurrences(text, "\nRegressions"), 0);
+    assert_contains(text, "\nRemoved");
+    report->finding_count = 0;
+    assert_contains(report_as(*state, "text", report, 0), "\nRegressions with no finding");
+}
+
+static void a_lone_suspect_after_a_gap_is_not_called_the_commit(void **state)
+{
+    PhReport *report = with_copies(*state, 2, 1);
+    assert_contains(report_as(*state, "text", report, 0), "\n  commit ");
+    report->findings->evidence.has_gap = true;
+    assert_int_equal(occurrences(report_as(*state, "text", report, 0), "\n  commit "), 0);
+    assert_contains(report_as(*state, "html", report, 0), "some commits are unknown");
+    assert_contains(report_as(*state, "json", report, 0), "\"gap\":true");
+}
+
+static void a_command_in_a_note_is_code_and_a_users_backticks_are_text(void **state)
+{
+    static const char *const notes[] = {"Run `perfhist sync` first.", "If a`b`c was renamed"};
+    PhReport *report = sample_range_report(*state);
+    report->notes = notes;
+    report->note_count = G_N_ELEMENTS(notes);
+    assert_contains(report_as(*state, "text", report, 0), notes[0]);
+    assert_contains(report_as(*state, "markdown", report, 0), notes[0]);
+    assert_contains(report_as(*state, "markdown", report, 0), "a\\`b\\`c");
+    assert_contains(report_as(*state, "html", report, 0), "Run <code>perfhist sync</code> first.");
+    assert_contains(report_as(*state, "html", report, 0), notes[1]);
+}
+
+static void a_listing_fits_the_window_and_keeps_its_ids(void **state)
+{
+    static const PhColumn columns[] = {{"batch"}, {"commit"}, {"files"}, {"cpu"}, {"excluded"}};
+    const char *wide = ph_arena_take(*state, g_strnfill(90, 'x'));
+    const PhCell cells[] = {{"b0123456789abcdef"}, {"nightly-60"}, {wide}, {wide}, {wide}};
+    const PhListing listing = {"batches", columns, G_N_ELEMENTS(columns), cells, 1};
+    for (size_t width = 50; width <= 140; width++) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        renderer_named("text")->listings(text, &listing, 1, &(PhRenderOptions){.width = width});
+        assert_in_range(widest_line(text->str), 1, width);
+        assert_contains(text->str, "b0123456789abcdef  nightly-60");
+        assert_contains(text->str, "excluded");
+    }
 }
 
 static void a_spike_is_an_arrow_and_does_not_flatten_a_chart(void **state)
@@ -266,6 +338,11 @@ int main(void)
         arena_test(findings_at_the_same_commits_list_them_once),
         arena_test(benchmarks_with_the_same_suspects_list_them_once),
         arena_test(a_long_list_of_improvements_is_cut_short_unless_all_are_asked_for),
+        arena_test(rounded_shares_add_up_to_a_hundred),
+        arena_test(without_a_start_the_ends_are_compared_only_where_no_finding_tells),
+        arena_test(a_lone_suspect_after_a_gap_is_not_called_the_commit),
+        arena_test(a_command_in_a_note_is_code_and_a_users_backticks_are_text),
+        arena_test(a_listing_fits_the_window_and_keeps_its_ids),
         arena_test(a_spike_is_an_arrow_and_does_not_flatten_a_chart),
         arena_test(a_report_with_nothing_in_it_says_so),
         arena_test(markdown_fits_a_comment_and_says_what_it_left_out),

@@ -27,10 +27,10 @@
 #define TAG_UNITS 12
 
 typedef struct {
-    HtmlPage *page;
+    PhHtmlPage *page;
     GString *out;
     const PhChart *chart;
-    HtmlRange range;
+    PhExtent range;
     int units;
     const GArray *points; /* the indices of those that are drawn */
     GString *labels;      /* held back, to lie over the lines */
@@ -44,7 +44,7 @@ static int x_of(const Plot *plot, double point)
 
 static int y_of(const Plot *plot, double value)
 {
-    return (int)lround(plot->units * html_range_depth(plot->range, value));
+    return (int)lround(plot->units * ph_html_extent_depth(plot->range, value));
 }
 
 static size_t drawn_point(const Plot *plot, size_t i)
@@ -56,66 +56,66 @@ static size_t drawn_point(const Plot *plot, size_t i)
 static void open_label(const Plot *plot, const char *class, int x, int y)
 {
     G_STATIC_ASSERT(CHART_UNITS == 1000);
-    html_printf(plot->labels, "<text class=\"%s\" x=\"%d.%d%%\" y=\"%d.%d%%\"", class, x / 10,
-                x % 10, y / 10, y % 10);
+    ph_html_printf(plot->labels, "<text class=\"%s\" x=\"%d.%d%%\" y=\"%d.%d%%\"", class, x / 10,
+                   x % 10, y / 10, y % 10);
 }
 
 /* The attributes from which the script tells what is pointed at. */
 static void write_pointing_data(const Plot *plot, const PhNumber *exact)
 {
-    html_printf(plot->out, " data-commits=\"");
+    ph_html_printf(plot->out, " data-commits=\"");
     for (size_t i = 0; i < plot->points->len; i++)
-        html_printf(
+        ph_html_printf(
             plot->out, "%zu ",
-            html_commit_number(plot->page, ph_chart_commit(plot->chart, drawn_point(plot, i))));
-    html_printf(plot->out, "\" data-values=\"");
+            ph_html_commit_number(plot->page, ph_chart_commit(plot->chart, drawn_point(plot, i))));
+    ph_html_printf(plot->out, "\" data-values=\"");
     for (size_t i = 0; i < plot->points->len; i++) {
         const size_t point = drawn_point(plot, i);
         const double value = plot->chart->values[point];
-        html_printf(plot->out, "%s", ph_text_quantity(value, plot->chart->unit).text);
+        ph_html_printf(plot->out, "%s", ph_text_quantity(value, plot->chart->unit).text);
         if (exact && exact[point].is_whole && fabs(value) >= 1000)
-            html_printf(plot->out, " (%s)", ph_number_format(exact[point]).text);
+            ph_html_printf(plot->out, " (%s)", ph_number_format(exact[point]).text);
         /* Escaped text holds no tab. */
-        html_printf(plot->out, "\t");
+        ph_html_printf(plot->out, "\t");
     }
-    html_printf(plot->out, "\"");
+    ph_html_printf(plot->out, "\"");
 }
 
 static void write_results(const Plot *plot, bool dotted)
 {
     g_autoptr(GString) dots = g_string_new(NULL);
-    html_printf(plot->out, "<polyline points=\"");
+    ph_html_printf(plot->out, "<polyline points=\"");
     for (size_t i = 0; i < plot->points->len; i++) {
         const size_t point = drawn_point(plot, i);
         const int x = x_of(plot, point), y = y_of(plot, plot->chart->values[point]);
-        html_printf(plot->out, i ? " %d,%d" : "%d,%d", x, y);
+        ph_html_printf(plot->out, i ? " %d,%d" : "%d,%d", x, y);
         if (dotted)
-            html_printf(dots, "M%d %dh0", x, y);
+            ph_html_printf(dots, "M%d %dh0", x, y);
     }
-    html_printf(plot->out, "\"/>");
+    ph_html_printf(plot->out, "\"/>");
     if (dotted)
         g_string_append_printf(plot->out, "<path class=\"dots\" d=\"%s\"/>", dots->str);
 }
 
 static void open_square(const Plot *plot)
 {
-    html_printf(plot->out, "<svg viewBox=\"0 0 %d %d\" preserveAspectRatio=\"none\"", plot->units,
-                plot->units);
+    ph_html_printf(plot->out, "<svg viewBox=\"0 0 %d %d\" preserveAspectRatio=\"none\"",
+                   plot->units, plot->units);
 }
 
 static void write_value_axis(const Plot *plot)
 {
-    double ticks[HTML_MOST_TICKS];
-    const size_t count = html_range_ticks(plot->range, plot->chart->unit, ticks);
-    html_printf(plot->out, "<path class=\"grid\" d=\"M0 %dH%d", CHART_UNITS, CHART_UNITS);
+    double ticks[PH_HTML_MOST_TICKS];
+    const size_t count = ph_html_extent_ticks(plot->range, plot->chart->unit, ticks);
+    ph_html_printf(plot->out, "<path class=\"grid\" d=\"M0 %dH%d", CHART_UNITS, CHART_UNITS);
     for (size_t i = 0; i < count; i++) {
         const int y = y_of(plot, ticks[i]);
-        html_printf(plot->out, "M0 %dH%d", y, CHART_UNITS);
+        ph_html_printf(plot->out, "M0 %dH%d", y, CHART_UNITS);
         open_label(plot, "tick", 0, y);
-        html_printf(plot->labels, " dx=\"-8\" dy=\"4\">%s</text>",
-                    ph_text_quantity(ticks[i], plot->chart->unit).text);
+        ph_html_printf(plot->labels, " dx=\"-8\" dy=\"4\">%s</text>",
+                       ph_text_quantity(ticks[i], plot->chart->unit).text);
     }
-    html_printf(plot->out, "\"/>");
+    ph_html_printf(plot->out, "\"/>");
 }
 
 /* Newest first, as those matter most where tags crowd. An unmeasured tag lies between results. */
@@ -134,36 +134,40 @@ static void write_tags(const Plot *plot)
             if (last_line - x < TAG_UNITS)
                 continue;
             last_line = x;
-            html_printf(plot->out, "<path class=\"release\" d=\"M%d 0V%d\"/>", x, CHART_UNITS);
+            ph_html_printf(plot->out, "<path class=\"release\" d=\"M%d 0V%d\"/>", x, CHART_UNITS);
             const int width = LETTER_UNITS * (int)g_utf8_strlen(commit->tags[0], -1);
-const bool centred = x + width / 2 <= CHART_UNITS;
-const int right = centred ? x + width / 2 : x;
-if (right > last_label - LETTER_UNITS) continue;
-last_label = right - width;
-open_label(plot, centred ? "middle" : "end", x, 0);
-            html_printf(plot->labels, " dy=\"-6\">%s</text>", commit->tags[0]);
+            const bool centred = x + width / 2 <= CHART_UNITS;
+            const int right = centred ? x + width / 2 : x;
+            if (right > last_label - LETTER_UNITS)
+                continue;
+            last_label = right - width;
+            open_label(plot, centred ? "middle" : "end", x, 0);
+            ph_html_printf(plot->labels, " dy=\"-6\">%s</text>", commit->tags[0]);
         }
     }
 }
 
-/* A step is a line between two results; a drift or a comparison spans several. Returns its end. */
-static int write_mark(const Plot *plot, const HtmlMark *mark)
+/* A change at one commit is a line; one that lies somewhere among several is a span. */
+static int write_mark(const Plot *plot, const PhHtmlMark *mark)
 {
-    const double inset = mark->point == mark->previous + 1 ? 0.5 : 0;
+    const uint32_t *positions = plot->chart->positions;
+    const bool is_pinned = mark->point == mark->previous + 1 &&
+                           positions[mark->point] <= positions[mark->previous] + 1;
+    const double inset = is_pinned ? 0.5 : 0;
     const int left = x_of(plot, mark->previous + inset), right = x_of(plot, mark->point - inset);
     if (left < right)
-        html_printf(plot->out, "<path class=\"span %s\" d=\"M%d 0V%dH%dV0z\"/>",
-                    html_tone(mark->tone), left, plot->units, right);
-    html_printf(plot->out, "<path class=\"mark %s\" d=\"M%d 0V%d\"/>", html_tone(mark->tone), right,
-                plot->units);
+        ph_html_printf(plot->out, "<path class=\"span %s\" d=\"M%d 0V%dH%dV0z\"/>",
+                       ph_html_tone(mark->tone), left, plot->units, right);
+    ph_html_printf(plot->out, "<path class=\"mark %s\" d=\"M%d 0V%d\"/>", ph_html_tone(mark->tone),
+                   right, plot->units);
     return right;
 }
 
-static void write_marks(const Plot *plot, const HtmlSeries *series)
+static void write_marks(const Plot *plot, const PhHtmlSeries *series)
 {
     g_autoptr(GArray) labelled = g_array_new(FALSE, FALSE, sizeof(int));
     for (size_t i = 0; i < series->mark_count; i++) {
-        const HtmlMark *mark = &series->marks[i];
+        const PhHtmlMark *mark = &series->marks[i];
         const int x = write_mark(plot, mark);
         bool crowded = false;
         for (size_t j = 0; j < labelled->len; j++)
@@ -173,29 +177,29 @@ static void write_marks(const Plot *plot, const HtmlSeries *series)
         g_array_append_val(labelled, x);
         const bool before_line = x > LABEL_UNITS;
         g_autofree char *class =
-            g_strconcat("size ", html_tone(mark->tone), before_line ? " end" : "", NULL);
+            g_strconcat("size ", ph_html_tone(mark->tone), before_line ? " end" : "", NULL);
         open_label(plot, class, x, 0);
-        html_printf(plot->labels, " dx=\"%d\" dy=\"15\">%s</text>", before_line ? -7 : 7,
-                    mark->label);
+        ph_html_printf(plot->labels, " dx=\"%d\" dy=\"15\">%s</text>", before_line ? -7 : 7,
+                       mark->label);
     }
 }
 
 static void write_levels(const Plot *plot)
 {
     g_autoptr(GString) fit = g_string_new(NULL);
-    html_printf(plot->out, "<path class=\"band\" d=\"");
+    ph_html_printf(plot->out, "<path class=\"band\" d=\"");
     for (size_t i = 0; i < plot->chart->level_count; i++) {
         const PhLevel *level = &plot->chart->levels[i];
         const int left = x_of(plot, level->start - 0.5), right = x_of(plot, level->end - 0.5);
-        const double band = HTML_BAND_DEVIATIONS * level->noise;
-        html_printf(fit, "M%d %dL%d %d", left, y_of(plot, level->first), right,
-                    y_of(plot, level->last));
+        const double band = PH_HTML_BAND_DEVIATIONS * level->noise;
+        ph_html_printf(fit, "M%d %dL%d %d", left, y_of(plot, level->first), right,
+                       y_of(plot, level->last));
         if (band > 0)
-            html_printf(plot->out, "M%d %dL%d %dV%dL%d %dz", left, y_of(plot, level->first + band),
-                        right, y_of(plot, level->last + band), y_of(plot, level->last - band), left,
-                        y_of(plot, level->first - band));
+            ph_html_printf(plot->out, "M%d %dL%d %dV%dL%d %dz", left,
+                           y_of(plot, level->first + band), right, y_of(plot, level->last + band),
+                           y_of(plot, level->last - band), left, y_of(plot, level->first - band));
     }
-    html_printf(plot->out, "\"/>");
+    ph_html_printf(plot->out, "\"/>");
     write_results(plot, plot->points->len == plot->chart->count);
     g_string_append_printf(plot->out, "<path class=\"fit\" d=\"%s\"/>", fit->str);
 }
@@ -210,8 +214,8 @@ static bool write_outliers(const Plot *plot)
         if (value >= plot->range.low && value <= plot->range.high)
             continue;
         open_label(plot, "outlier", x_of(plot, point), y_of(plot, value));
-        html_printf(plot->labels, " dy=\"3\">%s</text>",
-                    value > plot->range.high ? "\u25b2" : "\u25bc");
+        ph_html_printf(plot->labels, " dy=\"3\">%s</text>",
+                       value > plot->range.high ? "\u25b2" : "\u25bc");
         any = true;
     }
     return any;
@@ -221,65 +225,63 @@ static void write_commit_axis(const Plot *plot)
 {
     const size_t count = plot->chart->count;
     const size_t points[] = {0, count / 2, count - 1};
-    html_printf(plot->out, "<div class=\"axis\">");
+    ph_html_printf(plot->out, "<div class=\"axis\">");
     for (size_t i = 0; i < G_N_ELEMENTS(points); i++) {
         /* With few results, the one nearest the middle is visibly not in it. */
         if (i == 1 ? count % 2 == 0 && count < 20 : count == 1) {
-            html_printf(plot->out, "<span></span>");
+            ph_html_printf(plot->out, "<span></span>");
             continue;
         }
         const PhCommit *commit = ph_chart_commit(plot->chart, points[i]);
-        html_printf(plot->out, "<span>%s <time>%s</time></span>", commit->short_id,
-                    html_commit_day(commit).text);
+        ph_html_printf(plot->out, "<span>%s <time>%s</time></span>", commit->short_id,
+                       ph_say_day(plot->page->arena, commit));
     }
-    html_printf(plot->out, "</div>");
+    ph_html_printf(plot->out, "</div>");
 }
 
 static void write_legend(const Plot *plot, bool has_outliers)
 {
     const PhChart *chart = plot->chart;
-    html_printf(plot->out, "<figcaption><span class=\"key result\">%s, %s%s</span>", chart->metric,
-                ph_text_count(chart->count, "result").text,
-                plot->points->len < chart->count ? ", thinned" : "");
+    ph_html_printf(plot->out, "<figcaption><span class=\"key result\">%s, %s%s</span>",
+                   chart->metric, ph_text_count(chart->count, "result").text,
+                   plot->points->len < chart->count ? ", thinned" : "");
     if (chart->level_count)
-        html_printf(plot->out, " <span class=\"key level\">fitted level</span>"
-                               " <span class=\"key noise\">usual noise</span>");
+        ph_html_printf(plot->out, " <span class=\"key level\">fitted level</span>"
+                                  " <span class=\"key noise\">usual noise</span>");
     if (has_outliers)
-        html_printf(plot->out, " <span>\u25b2 off the scale</span>");
-    html_printf(plot->out, "</figcaption>");
+        ph_html_printf(plot->out, " <span>\u25b2 off the scale</span>");
+    ph_html_printf(plot->out, "</figcaption>");
 }
 
-static HtmlRange with_margins(HtmlRange range, const PhChart *chart)
+static PhExtent with_margins(PhExtent range, const PhChart *chart)
 {
     const double span = range.high - range.low;
-    HtmlRange wide = {range.low - FOOTROOM * span, range.high + HEADROOM * span};
-    bool negative = false;
-    for (size_t i = 0; i < chart->count; i++)
-        negative |= chart->values[i] < 0;
-    if (!negative)
+    PhExtent wide = {range.low - FOOTROOM * span, range.high + HEADROOM * span};
+    if (ph_extent_of(chart->values, chart->count).low >= 0)
         wide.low = fmax(wide.low, 0);
     return wide;
 }
 
-void html_chart(HtmlPage *page, const HtmlSeries *series)
+void ph_html_chart(PhHtmlPage *page, const PhHtmlSeries *series)
 {
     const PhChart *chart = series->chart;
     if (!chart || !chart->count)
         return;
-    g_autoptr(GArray) drawn = html_thin(chart->values, chart->count, page->chart_points);
+    g_autoptr(GArray) drawn = ph_html_thin(chart->values, chart->count, page->chart_points);
     for (size_t i = 0; i < series->mark_count; i++) {
-        html_thin_restore(drawn, series->marks[i].previous);
-        html_thin_restore(drawn, series->marks[i].point);
+        ph_html_thin_restore(drawn, series->marks[i].previous);
+        ph_html_thin_restore(drawn, series->marks[i].point);
     }
-    const HtmlRange range = with_margins(html_range_of(chart, LEAST_CHART_SPAN), chart);
+    const PhExtent range = with_margins(ph_html_extent_of(chart, LEAST_CHART_SPAN), chart);
     g_autoptr(GString) labels = g_string_new(NULL);
     const Plot plot = {page, page->out, chart, range, CHART_UNITS, drawn, labels};
-    html_printf(plot.out, "<figure><svg class=\"chart\" role=\"img\" aria-label=\"%s over time\"",
-                chart->metric);
+    ph_html_printf(plot.out,
+                   "<figure><svg class=\"chart\" role=\"img\" aria-label=\"%s over time\"",
+                   chart->metric);
     write_pointing_data(&plot, series->exact);
-    html_printf(plot.out, ">");
+    ph_html_printf(plot.out, ">");
     open_square(&plot);
-    html_printf(plot.out, ">");
+    ph_html_printf(plot.out, ">");
     write_value_axis(&plot);
     write_tags(&plot);
     write_marks(&plot, series);
@@ -288,23 +290,23 @@ void html_chart(HtmlPage *page, const HtmlSeries *series)
     g_string_append_printf(plot.out, "</svg>%s</svg>", labels->str);
     write_commit_axis(&plot);
     write_legend(&plot, has_outliers);
-    html_printf(plot.out, "</figure>\n");
+    ph_html_printf(plot.out, "</figure>\n");
 }
 
-void html_sparkline(HtmlPage *page, const HtmlSeries *series, size_t points, bool pointable)
+void ph_html_sparkline(PhHtmlPage *page, const PhHtmlSeries *series, size_t points, bool pointable)
 {
     const PhChart *chart = series->chart;
     if (!chart || chart->count < 2)
         return;
-    g_autoptr(GArray) drawn = html_thin(chart->values, chart->count, points);
-    const HtmlRange range = html_range_of(chart, LEAST_SPARKLINE_SPAN);
+    g_autoptr(GArray) drawn = ph_html_thin(chart->values, chart->count, points);
+    const PhExtent range = ph_html_extent_of(chart, LEAST_SPARKLINE_SPAN);
     const Plot plot = {page, page->out, chart, range, SPARKLINE_UNITS, drawn};
     open_square(&plot);
     if (pointable)
         write_pointing_data(&plot, NULL);
-    html_printf(plot.out, ">");
+    ph_html_printf(plot.out, ">");
     for (size_t i = 0; i < series->mark_count; i++)
         write_mark(&plot, &series->marks[i]);
     write_results(&plot, false);
-    html_printf(plot.out, "</svg>");
+    ph_html_printf(plot.out, "</svg>");
 }

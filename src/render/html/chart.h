@@ -8,17 +8,17 @@ typedef struct {
     size_t previous, point; /* the points on either side of it */
     PhTone tone;
     const char *label;
-} HtmlMark;
+} PhHtmlMark;
 
 typedef struct {
     const PhChart *chart;
-    const PhNumber *exact; /* to show in full when a point is pointed at; or NULL */
-    const HtmlMark *marks; /* worst first */
+    const PhNumber *exact;   /* to show in full when a point is pointed at; or NULL */
+    const PhHtmlMark *marks; /* worst first */
     size_t mark_count;
-} HtmlSeries;
+} PhHtmlSeries;
 
 /* With axes, the fitted levels, the noise band, the changes and the tags. */
-void html_chart(HtmlPage *page, const HtmlSeries *series);
+void ph_html_chart(PhHtmlPage *page, const PhHtmlSeries *series);
 
 /* The size of a word, and of at most `points` points. */
-void html_sparkline(HtmlPage *page, const HtmlSeries *series, size_t points, bool pointable);
+void ph_html_sparkline(PhHtmlPage *page, const PhHtmlSeries *series, size_t points, bool pointable);

@@ -3,10 +3,10 @@
 
 #include "page.h"
 
-void html_split(HtmlPage *page, const PhCause *cause);
-void html_suspects(HtmlPage *page, const PhEvidence *evidence);
-void html_functions(HtmlPage *page, const PhEvidence *evidence);
-void html_figures(HtmlPage *page, const PhEvidence *evidence);
-void html_top_down(HtmlPage *page, const PhEvidence *evidence);
-void html_counters(HtmlPage *page, const PhEvidence *evidence);
-void html_metrics(HtmlPage *page, const PhComparison *comparison);
+void ph_html_split(PhHtmlPage *page, const PhCause *cause);
+void ph_html_suspects(PhHtmlPage *page, const PhEvidence *evidence);
+void ph_html_functions(PhHtmlPage *page, const PhEvidence *evidence);
+void ph_html_figures(PhHtmlPage *page, const PhEvidence *evidence);
+void ph_html_top_down(PhHtmlPage *page, const PhEvidence *evidence);
+void ph_html_counters(PhHtmlPage *page, const PhEvidence *evidence);
+void ph_html_metrics(PhHtmlPage *page, const PhComparison *comparison);

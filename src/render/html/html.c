@@ -3,6 +3,6 @@
 const PhRenderer ph_renderer_html = {
     .name = "html",
     .extensions = ".html .htm",
-    .report = html_report,
-    .history = html_history,
+    .report = ph_html_report,
+    .history = ph_html_history,
 };

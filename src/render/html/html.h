@@ -3,7 +3,7 @@
 
 #include "perfhist/render.h"
 
-void html_report(GString *out, const PhReport *report, const PhRenderOptions *options);
-void html_history(GString *out, const PhHistory *history, const PhRenderOptions *options);
+void ph_html_report(GString *out, const PhReport *report, const PhRenderOptions *options);
+void ph_html_history(GString *out, const PhHistory *history, const PhRenderOptions *options);
 
 extern const PhRenderer ph_renderer_html;

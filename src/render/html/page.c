@@ -22,13 +22,6 @@ static const unsigned char script[] = {
 #include "src/render/html/page.js.inc"
 };
 
-static void append_text(GString *out, const char *text)
-{
-    g_autofree char *printable = ph_text_printable(text);
-    g_autofree char *escaped = g_markup_escape_text(printable, -1);
-    g_string_append(out, escaped);
-}
-
 /* Charts are mostly integers, and this is several times as fast as g_string_append_printf(). */
 static void append_integer(GString *out, int64_t number)
 {
@@ -39,7 +32,7 @@ static void append_integer(GString *out, int64_t number)
     g_string_append_c(out, (char)('0' + ABS(number % 10)));
 }
 
-void html_printf(GString *out, const char *format, ...)
+void ph_html_printf(GString *out, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -47,7 +40,7 @@ void html_printf(GString *out, const char *format, ...)
         if (*at != '%' || *++at == '%') {
             g_string_append_c(out, *at);
         } else if (*at == 's') {
-            append_text(out, va_arg(arguments, const char *));
+            ph_text_append_markup(out, va_arg(arguments, const char *));
         } else if (*at == 'd') {
             append_integer(out, va_arg(arguments, int));
         } else {
@@ -59,13 +52,13 @@ void html_printf(GString *out, const char *format, ...)
     va_end(arguments);
 }
 
-void html_paragraph(GString *out, const char *class, const char *text)
+void ph_html_paragraph(GString *out, const char *class, const char *text)
 {
     if (text)
-        html_printf(out, "<p class=\"%s\">%s</p>\n", class, text);
+        ph_html_printf(out, "<p class=\"%s\">%s</p>\n", class, text);
 }
 
-const char *html_tone(PhTone tone)
+const char *ph_html_tone(PhTone tone)
 {
     static const char *const classes[] = {
         [PH_TONE_PLAIN] = "plain", [PH_TONE_QUIET] = "quiet", [PH_TONE_STRONG] = "plain",
@@ -74,28 +67,28 @@ const char *html_tone(PhTone tone)
     return classes[tone];
 }
 
-void html_bar(GString *out, const HtmlPart *parts, size_t count)
+void ph_html_bar(GString *out, const PhHtmlPart *parts, size_t count)
 {
     double whole = 0;
     for (size_t i = 0; i < count; i++)
         whole += fmax(fabs(parts[i].size), 0);
-    html_printf(out, "<div class=\"bar\" aria-hidden=\"true\">");
+    ph_html_printf(out, "<div class=\"bar\" aria-hidden=\"true\">");
     for (size_t i = 0; i < count; i++) {
         const double per_mille = 1000 * fabs(parts[i].size) / whole;
         if (per_mille > 0)
-            html_printf(out, "<i class=\"%s%s\" style=\"flex:%d\"></i>", parts[i].class,
-                        parts[i].size < 0 ? " against" : "", (int)lround(per_mille));
+            ph_html_printf(out, "<i class=\"%s%s\" style=\"flex:%d\"></i>", parts[i].class,
+                           parts[i].size < 0 ? " against" : "", (int)lround(per_mille));
     }
-    html_printf(out, "</div>");
+    ph_html_printf(out, "</div>");
 }
 
-void html_bar_key(GString *out, const HtmlPart *parts, size_t count)
+void ph_html_bar_key(GString *out, const PhHtmlPart *parts, size_t count)
 {
-    html_printf(out, "<ul class=\"parts\">");
+    ph_html_printf(out, "<ul class=\"parts\">");
     for (size_t i = 0; i < count; i++)
-        html_printf(out, "<li><i class=\"%s%s\"></i>%s <b>%s</b></li>", parts[i].class,
-                    parts[i].size < 0 ? " against" : "", parts[i].label, parts[i].value);
-    html_printf(out, "</ul>\n");
+        ph_html_printf(out, "<li><i class=\"%s%s\"></i>%s <b>%s</b></li>", parts[i].class,
+                       parts[i].size < 0 ? " against" : "", parts[i].label, parts[i].value);
+    ph_html_printf(out, "</ul>\n");
 }
 
 /* The browser then runs this one script and no other, whatever else may be in the page. */
@@ -109,20 +102,20 @@ static char *script_digest(void)
     return g_base64_encode(digest, length);
 }
 
-HtmlPage html_page_open(GString *out, const char *title, const char *commit_url,
-                        const PhRenderOptions *options)
+PhHtmlPage ph_html_page_open(GString *out, const char *title, const char *commit_url,
+                             const PhRenderOptions *options)
 {
     g_autofree char *digest = script_digest();
-    html_printf(out,
-                "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-                "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-                "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
-                "img-src data:; style-src 'unsafe-inline'; script-src 'sha256-%s'\">\n"
-                "<link rel=\"icon\" href=\"data:,\">\n<title>%s \u00b7 perfhist</title>\n",
-                digest, title);
+    ph_html_printf(out,
+                   "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+                   "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+                   "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+                   "img-src data:; style-src 'unsafe-inline'; script-src 'sha256-%s'\">\n"
+                   "<link rel=\"icon\" href=\"data:,\">\n<title>%s \u00b7 perfhist</title>\n",
+                   digest, title);
     g_string_append_printf(out, "<style>%s</style>\n<script>%s</script>\n", css, script);
-    html_printf(out, "</head>\n<body>\n<main>\n");
-    return (HtmlPage){
+    ph_html_printf(out, "</head>\n<body>\n<main>\n");
+    return (PhHtmlPage){
         .out = out,
         .arena = ph_arena_new(),
         .commit_url = commit_url,
@@ -133,7 +126,7 @@ HtmlPage html_page_open(GString *out, const char *title, const char *commit_url,
     };
 }
 
-void html_page_close(HtmlPage *page)
+void ph_html_page_close(PhHtmlPage *page)
 {
     g_string_append_printf(page->out,
                            "</main>\n<template id=\"commits\">\n%s</template>\n</body>\n</html>\n",
@@ -143,13 +136,13 @@ void html_page_close(HtmlPage *page)
     ph_arena_free(page->arena);
 }
 
-void html_page_expect_charts(HtmlPage *page, size_t charts)
+void ph_html_page_expect_charts(PhHtmlPage *page, size_t charts)
 {
     const size_t share = POINTS_ON_A_PAGE / MAX(charts, 1);
     page->chart_points = CLAMP(share, FEWEST_CHART_POINTS, MOST_CHART_POINTS);
 }
 
-bool html_page_has_room(const HtmlPage *page)
+bool ph_html_page_has_room(const PhHtmlPage *page)
 {
     const size_t used = page->out->len + page->commits->len;
     return page->all || used < LEAST_DETAIL_BYTES || used + page->reserved < PAGE_BYTES;
@@ -158,36 +151,29 @@ bool html_page_has_room(const HtmlPage *page)
 static void write_tags(GString *out, const PhCommit *commit)
 {
     for (size_t i = 0; i < commit->tag_count; i++)
-        html_printf(out, " <span class=\"tag\">%s</span>", commit->tags[i]);
+        ph_html_printf(out, " <span class=\"tag\">%s</span>", commit->tags[i]);
 }
 
-void html_commit(HtmlPage *page, const PhCommit *commit)
+void ph_html_commit(PhHtmlPage *page, const PhCommit *commit)
 {
     if (page->commit_url && commit->linkable)
-        html_printf(page->out, "<a href=\"%s%s\"><code>%s</code></a>", page->commit_url, commit->id,
-                    commit->short_id);
+        ph_html_printf(page->out, "<a href=\"%s%s\"><code>%s</code></a>", page->commit_url,
+                       commit->id, commit->short_id);
     else
-        html_printf(page->out, "<code>%s</code>", commit->short_id);
+        ph_html_printf(page->out, "<code>%s</code>", commit->short_id);
     write_tags(page->out, commit);
 }
 
-PhDateText html_commit_day(const PhCommit *commit)
-{
-    PhDateText day = ph_date_format(commit->date);
-    day.text[strcspn(day.text, "T")] = '\0';
-    return day;
-}
-
-size_t html_commit_number(HtmlPage *page, const PhCommit *commit)
+size_t ph_html_commit_number(PhHtmlPage *page, const PhCommit *commit)
 {
     void *known = NULL;
     if (g_hash_table_lookup_extended(page->commit_numbers, commit->id, NULL, &known))
         return GPOINTER_TO_SIZE(known);
     const size_t number = g_hash_table_size(page->commit_numbers);
     g_hash_table_insert(page->commit_numbers, (void *)commit->id, GSIZE_TO_POINTER(number));
-    html_printf(page->commits, "<p><code>%s</code>", commit->short_id);
+    ph_html_printf(page->commits, "<p><code>%s</code>", commit->short_id);
     write_tags(page->commits, commit);
-    html_printf(page->commits, " %s<br>%s</p>\n", html_commit_day(commit).text,
-                commit->subject ? commit->subject : "");
+    ph_html_printf(page->commits, " %s<br>%s</p>\n", ph_say_day(page->arena, commit),
+                   commit->subject ? commit->subject : "");
     return number;
 }

@@ -4,9 +4,8 @@
  */
 #pragma once
 
-#include "../wording.h"
+#include "../answer.h"
 
-#include "perfhist/date.h"
 #include "perfhist/render.h"
 
 typedef struct {
@@ -18,29 +17,29 @@ typedef struct {
     size_t chart_points;        /* the most that one large chart draws */
     GHashTable *commit_numbers; /* of a commit's id, its place in `commits` */
     GString *commits;           /* what the script shows of the commits in the charts */
-} HtmlPage;
+} PhHtmlPage;
 
-HtmlPage html_page_open(GString *out, const char *title, const char *commit_url,
-                        const PhRenderOptions *options);
-void html_page_close(HtmlPage *page);
+PhHtmlPage ph_html_page_open(GString *out, const char *title, const char *commit_url,
+                             const PhRenderOptions *options);
+void ph_html_page_close(PhHtmlPage *page);
 
 /* The more large charts there will be, the fewer points each draws. */
-void html_page_expect_charts(HtmlPage *page, size_t charts);
+void ph_html_page_expect_charts(PhHtmlPage *page, size_t charts);
 
 /* Whether details may still be added without the page growing too large to send by mail. */
-bool html_page_has_room(const HtmlPage *page);
+bool ph_html_page_has_room(const PhHtmlPage *page);
 
 /*
  * Appends markup, in which every %s is escaped, both as text and for a double-quoted attribute.
  * The only other conversions are %d, %zu and %%, so that no number follows the locale.
  */
-void html_printf(GString *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void ph_html_printf(GString *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* A paragraph of the given class, unless `text` is NULL. */
-void html_paragraph(GString *out, const char *class, const char *text);
+void ph_html_paragraph(GString *out, const char *class, const char *text);
 
 /* The class that colours an element. */
-const char *html_tone(PhTone tone);
+const char *ph_html_tone(PhTone tone);
 
 /* One part of a whole. */
 typedef struct {
@@ -48,17 +47,14 @@ typedef struct {
     const char *value;
     double size;       /* a negative one is drawn hatched */
     const char *class; /* that colours it */
-} HtmlPart;
+} PhHtmlPart;
 
 /* The parts side by side, and the key that says the same in words. */
-void html_bar(GString *out, const HtmlPart *parts, size_t count);
-void html_bar_key(GString *out, const HtmlPart *parts, size_t count);
+void ph_html_bar(GString *out, const PhHtmlPart *parts, size_t count);
+void ph_html_bar_key(GString *out, const PhHtmlPart *parts, size_t count);
 
 /* A commit's short id, linked to the forge if there is one, and its tags. */
-void html_commit(HtmlPage *page, const PhCommit *commit);
-
-/* The day of a commit, or nothing. */
-PhDateText html_commit_day(const PhCommit *commit);
+void ph_html_commit(PhHtmlPage *page, const PhCommit *commit);
 
 /* The number by which a chart tells the script of a commit. */
-size_t html_commit_number(HtmlPage *page, const PhCommit *commit);
+size_t ph_html_commit_number(PhHtmlPage *page, const PhCommit *commit);

@@ -7,50 +7,30 @@
 /* An outlier is far once it is further from the levels than this many times their own span. */
 #define OUTLIER_REACH 1.5
 
-static const HtmlRange nothing = {INFINITY, -INFINITY};
-
-static HtmlRange including(HtmlRange range, double value)
-{
-    return (HtmlRange){MIN(range.low, value), MAX(range.high, value)};
-}
-
-static HtmlRange at_least(HtmlRange range, double least_span)
+static PhExtent at_least(PhExtent range, double least_span)
 {
     const double size = fmax(fabs(range.low), fabs(range.high));
     const double missing = (size > 0 ? size * least_span : 1) - (range.high - range.low);
     if (missing > 0)
-        return (HtmlRange){range.low - missing / 2, range.high + missing / 2};
+        return (PhExtent){range.low - missing / 2, range.high + missing / 2};
     return range;
 }
 
-static HtmlRange range_of_levels(const PhChart *chart)
+PhExtent ph_html_extent_of(const PhChart *chart, double least_span)
 {
-    HtmlRange range = nothing;
-    for (size_t i = 0; i < chart->level_count; i++) {
-        const PhLevel *level = &chart->levels[i];
-        /* fmax() takes an unknown noise for none. */
-        const double band = HTML_BAND_DEVIATIONS * fmax(level->noise, 0);
-        range = including(range, fmin(level->first, level->last) - band);
-        range = including(range, fmax(level->first, level->last) + band);
-    }
-    return range;
-}
-
-HtmlRange html_range_of(const PhChart *chart, double least_span)
-{
-    HtmlRange range = range_of_levels(chart);
-    HtmlRange near = {-INFINITY, INFINITY};
+    PhExtent range = ph_extent_of_levels(chart, PH_HTML_BAND_DEVIATIONS);
+    PhExtent near = {-INFINITY, INFINITY};
     if (chart->level_count) {
-        const HtmlRange levels = at_least(range, least_span);
+        const PhExtent levels = at_least(range, least_span);
         const double reach = OUTLIER_REACH * (levels.high - levels.low);
-        near = (HtmlRange){levels.low - reach, levels.high + reach};
+        near = (PhExtent){levels.low - reach, levels.high + reach};
     }
     for (size_t i = 0; i < chart->count; i++)
-        range = including(range, CLAMP(chart->values[i], near.low, near.high));
+        range = ph_extent_with(range, CLAMP(chart->values[i], near.low, near.high));
     return at_least(range, least_span);
 }
 
-double html_range_depth(HtmlRange range, double value)
+double ph_html_extent_depth(PhExtent range, double value)
 {
     return fmin(fmax((range.high - value) / (range.high - range.low), 0), 1);
 }
@@ -63,16 +43,16 @@ static double round_step(double rough)
     return power * (digit <= 1 ? 1 : digit <= 2 ? 2 : digit <= 5 ? 5 : 10);
 }
 
-size_t html_range_ticks(HtmlRange range, const char *unit, double ticks[HTML_MOST_TICKS])
+size_t ph_html_extent_ticks(PhExtent range, const char *unit, double ticks[PH_HTML_MOST_TICKS])
 {
     double shown_unit = 1;
     if (ph_unit_quantity(unit) == PH_QUANTITY_SIZE && range.high >= 1024)
         shown_unit = pow(1024, floor(log2(range.high) / 10));
     const double step =
-        shown_unit * round_step((range.high - range.low) / shown_unit / HTML_MOST_TICKS);
+        shown_unit * round_step((range.high - range.low) / shown_unit / PH_HTML_MOST_TICKS);
     const double first = ceil(range.low / step);
     size_t count = 0;
-    for (; count < HTML_MOST_TICKS && (first + count) * step <= range.high; count++)
+    for (; count < PH_HTML_MOST_TICKS && (first + count) * step <= range.high; count++)
         ticks[count] = (first + count) * step;
     return count;
 }
@@ -90,7 +70,7 @@ static void keep_extremes(GArray *kept, const double *values, size_t start, size
     g_array_append_vals(kept, in_order, lowest == highest ? 1 : 2);
 }
 
-GArray *html_thin(const double *values, size_t count, size_t limit)
+GArray *ph_html_thin(const double *values, size_t count, size_t limit)
 {
     GArray *kept = g_array_sized_new(FALSE, FALSE, sizeof(size_t), MIN(count, limit));
     if (count <= limit) {
@@ -106,7 +86,7 @@ GArray *html_thin(const double *values, size_t count, size_t limit)
     return kept;
 }
 
-void html_thin_restore(GArray *kept, size_t point)
+void ph_html_thin_restore(GArray *kept, size_t point)
 {
     guint at = kept->len;
     while (at > 0 && g_array_index(kept, size_t, at - 1) > point)

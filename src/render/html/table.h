@@ -4,7 +4,7 @@
 #include "page.h"
 
 /* About how many bytes the table will take. */
-size_t html_table_size(const PhReport *report);
+size_t ph_html_table_size(const PhReport *report);
 
 /* `anchors` leads from what ph_say_benchmark() calls a benchmark to its entry, if it has one. */
-void html_table(HtmlPage *page, const PhReport *report, GHashTable *anchors);
+void ph_html_table(PhHtmlPage *page, const PhReport *report, GHashTable *anchors);

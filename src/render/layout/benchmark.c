@@ -4,12 +4,17 @@
 #include "plot.h"
 
 #include "perfhist/figures_text.h"
+#include "perfhist/text.h"
 
-static const char *say_figure(PhArena *arena, const PhFigures *figures, PhFigure figure)
+/* Past this many metrics, evidence that did not move would bury what did. */
+#define MANY_METRICS 12
+
+static bool is_left_out(const PhLayout *layout, const PhComparison *comparison,
+                        const PhMetricComparison *metric)
 {
-    if (!figures->has[figure])
-        return NULL;
-    return ph_arena_copy(arena, ph_ratio_format(figures->ratio[figure]).text);
+    return !layout->all && layout->report->kind == PH_REPORT_COMPARISON &&
+           comparison->metric_count > MANY_METRICS && metric->is_evidence &&
+           metric->status == PH_STATUS_UNCHANGED;
 }
 
 static void add_figure_rows(PhArena *arena, PhTable *table, const PhEvidence *evidence)
@@ -17,12 +22,13 @@ static void add_figure_rows(PhArena *arena, PhTable *table, const PhEvidence *ev
     for (PhFigure figure = 0; figure < PH_FIGURE_COUNT; figure++) {
         const PhSpan cells[PH_AT_END] = {
             [PH_AT_NAME] = PH_PLAIN(ph_figure_info(figure)->title),
-            [PH_AT_BEFORE] = PH_PLAIN(say_figure(arena, &evidence->before, figure)),
-            [PH_AT_AFTER] = PH_PLAIN(say_figure(arena, &evidence->after, figure)),
+            [PH_AT_BEFORE] = PH_PLAIN(ph_say_figure(arena, &evidence->before, figure)),
+            [PH_AT_AFTER] = PH_PLAIN(ph_say_figure(arena, &evidence->after, figure)),
         };
         /* CPI would only say again what IPC does. */
-        if (figure != PH_FIGURE_CPI && (cells[PH_AT_BEFORE].text || cells[PH_AT_AFTER].text))
-            ph_table_add(table, (PhLine){cells, PH_AT_END});
+        if (figure != PH_FIGURE_CPI &&
+            (evidence->before.has[figure] || evidence->after.has[figure]))
+            ph_table_add(table, (PhSpans){cells, PH_AT_END});
     }
 }
 
@@ -30,8 +36,13 @@ static PhTable *add_metrics(const PhLayout *layout, const PhComparison *comparis
 {
     PhTable *table =
         ph_add_metric_table(layout->document, "metric", comparison->status != PH_STATUS_ADDED);
+    size_t left_out = 0;
     for (size_t i = 0; i < comparison->metric_count; i++) {
         const PhMetricComparison *metric = &comparison->metrics[i];
+        if (is_left_out(layout, comparison, metric)) {
+            left_out++;
+            continue;
+        }
         PhSpan cells[PH_AT_END] = {[PH_AT_NAME] = PH_PLAIN(metric->metric)};
         ph_fill_metric_row(layout->arena, cells, metric);
         /* Only a cost that disagrees with the title needs a word. */
@@ -39,8 +50,13 @@ static PhTable *add_metrics(const PhLayout *layout, const PhComparison *comparis
             metric->status != PH_STATUS_UNCHANGED)
             cells[PH_AT_STATE] =
                 PH_PROSE(ph_status_name(metric->status), ph_status_tone(metric->status));
-        ph_table_add(table, (PhLine){cells, PH_AT_END});
+        ph_table_add(table, (PhSpans){cells, PH_AT_END});
     }
+    if (left_out > 0)
+        ph_document_line(
+            layout->document, NULL,
+            PH_LINE(PH_QUIET(ph_arena_printf(layout->arena, "and %s (--all lists every one)",
+                                             ph_text_count(left_out, "unchanged counter").text))));
     return table;
 }
 
@@ -60,14 +76,22 @@ static void add_verdicts(PhDocument *document, const char *before, const char *a
 /* The metrics engine's own lines, as `analyze` prints them under a run's name. */
 static void add_figure_lines(const PhLayout *layout, const PhFigures *figures)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
-    ph_render_figures(text, "", figures);
-    const char *label = "figures";
-    for (char *rest = text->str; rest;) {
-        char *line = strsep(&rest, "\n");
-        ph_document_text(layout->document, label, ph_arena_copy(layout->arena, g_strchug(line)));
-        label = *line ? "" : label;
+    g_autoptr(GPtrArray) lines = ph_figure_lines(figures);
+    for (guint i = 0; i < lines->len; i++)
+        ph_document_text(layout->document, i == 0 ? "figures" : "",
+                         ph_arena_copy(layout->arena, lines->pdata[i]));
+}
+
+/* Whoever measured only times and sizes expects no figures, and need not hear what they lack. */
+static bool has_counters(const PhComparison *comparison)
+{
+    for (size_t i = 0; i < comparison->metric_count; i++) {
+        const PhMetricComparison *metric = &comparison->metrics[i];
+        if (!*metric->unit && (metric->is_evidence || g_str_has_prefix(metric->metric, PH_CYCLES) ||
+                               g_str_has_prefix(metric->metric, PH_INSTRUCTIONS)))
+            return true;
     }
+    return false;
 }
 
 /* A revision shows its own figures, and a comparison those of both sides. */
@@ -79,7 +103,7 @@ static void add_values(const PhLayout *layout, const PhComparison *comparison)
         add_figure_rows(layout->arena, table, evidence);
         add_verdicts(layout->document, evidence->before.verdict, evidence->after.verdict);
     } else if (evidence->after.verdict || evidence->after.simulated ||
-               layout->report->benchmark_count == 1) {
+               (layout->report->benchmark_count == 1 && has_counters(comparison))) {
         add_figure_lines(layout, &evidence->after);
     }
 }
@@ -106,9 +130,9 @@ static void add_title(const PhLayout *layout, const PhComparison *comparison)
     const PhSpan state =
         PH_PROSE(ph_say_comparison_state(arena, comparison), ph_comparison_tone(comparison));
     const PhSpan change = PH_PHRASE(ph_say_metric_change(arena, deciding), state.tone);
-    PhLine title = PH_LINE(name, PH_PLAIN(": "), PH_PHRASE(deciding->metric, PH_TONE_PLAIN),
-                           PH_PLAIN(" "), change, PH_PLAIN(", "), state);
-    const PhLine still = PH_LINE(name, PH_PLAIN(": "), state);
+    PhSpans title = PH_LINE(name, PH_PLAIN(": "), PH_PHRASE(deciding->metric, PH_TONE_PLAIN),
+                            PH_PLAIN(" "), change, PH_PLAIN(", "), state);
+    const PhSpans still = PH_LINE(name, PH_PLAIN(": "), state);
     if (ph_report_is_unjudged(layout->report))
         title.count = 1;
     else if (!ph_may_have_moved(comparison))
@@ -122,7 +146,7 @@ const char *ph_comparison_name(const PhLayout *layout, const PhComparison *compa
                             comparison->machine);
 }
 
-void ph_add_benchmark(const PhLayout *layout, const PhComparison *comparison, bool with_suspects)
+void ph_add_benchmark(const PhLayout *layout, const PhComparison *comparison, PhDepth depth)
 {
     PhDocument *document = layout->document;
     const PhEvidence *evidence = &comparison->evidence;
@@ -130,8 +154,13 @@ void ph_add_benchmark(const PhLayout *layout, const PhComparison *comparison, bo
     if (comparison->over_budget)
         ph_document_line(document, "budget",
                          PH_LINE(PH_PROSE(comparison->over_budget, PH_TONE_BAD)));
-    ph_document_text(document, "note", comparison->note);
-    ph_add_cause(layout, evidence);
+    if (depth >= PH_DEPTH_CAUSE) {
+        ph_document_text(document, "note", comparison->note);
+        ph_add_cause(layout, evidence, comparison->status);
+        ph_add_functions(layout, evidence);
+    }
+    if (depth >= PH_DEPTH_SUSPECTS)
+        ph_add_suspects(layout, evidence, ph_has_one_suspect(evidence) ? "commit" : "suspects");
     add_values(layout, comparison);
     if (evidence->has_multiples)
         add_multiples(layout, comparison);
@@ -139,9 +168,6 @@ void ph_add_benchmark(const PhLayout *layout, const PhComparison *comparison, bo
         ph_document_text(document, "noise", ph_say_noise_origin(comparison->deciding->noise));
     ph_document_text(document, "history",
                      ph_recent_sparkline(layout->arena, comparison->chart, PH_SPARKLINE_CELLS));
-    ph_add_functions(layout, evidence);
-    if (with_suspects)
-        ph_add_suspects(layout, evidence, evidence->suspect_total == 1 ? "commit" : "suspects");
 }
 
 bool ph_benchmark_has_details(const PhComparison *comparison)

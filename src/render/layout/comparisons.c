@@ -1,5 +1,4 @@
-/* Benchmarks, newer side against older: a table for each status, then each that has more to tell.
- */
+/* Benchmarks, newer side against older: a table for each status, then those with more to tell. */
 #include "metric_table.h"
 #include "parts.h"
 
@@ -10,6 +9,13 @@
 static const PhComparison *nth(const GPtrArray *comparisons, guint index)
 {
     return comparisons->pdata[index];
+}
+
+/* Whoever named no start did not ask how the end compares with it. */
+static bool findings_suffice(const PhLayout *layout)
+{
+    return layout->report->kind == PH_REPORT_HISTORY && !layout->report->from.commit &&
+           !layout->all;
 }
 
 /* What every row of a table has in common, and its title therefore says once. */
@@ -36,7 +42,10 @@ static void add_table_title(const PhLayout *layout, const PhComparison *first, S
         [PH_STATUS_INCONCLUSIVE] = "Inconclusive", [PH_STATUS_ADDED] = "Added",
         [PH_STATUS_UNCHANGED] = "Unchanged",
     };
-    const bool of_range = layout->report->kind == PH_REPORT_HISTORY;
+    const bool of_ends = layout->report->kind == PH_REPORT_HISTORY && ph_is_paired(first->deciding);
+    const char *which = findings_suffice(layout) && first->status != PH_STATUS_INCONCLUSIVE
+                            ? " with no finding, end against start"
+                            : ", end against start";
     const char *title = ph_report_is_unjudged(layout->report) ? "Values" : titles[first->status];
     g_autoptr(GString) common = g_string_new(NULL);
     if (shared.metric)
@@ -46,9 +55,7 @@ static void add_table_title(const PhLayout *layout, const PhComparison *first, S
     ph_document_section(
         layout->document,
         first->status == PH_STATUS_UNCHANGED ? PH_SECTION_DETAIL : PH_SECTION_OPEN,
-        PH_LINE(PH_PROSE(title, PH_TONE_STRONG),
-                PH_PROSE(of_range && ph_is_paired(first->deciding) ? ", end against start" : "",
-                         PH_TONE_STRONG),
+        PH_LINE(PH_PROSE(title, PH_TONE_STRONG), PH_PROSE(of_ends ? which : "", PH_TONE_STRONG),
                 PH_QUIET(common->len ? ph_arena_printf(layout->arena, " (%s)", common->str) : "")));
 }
 
@@ -66,12 +73,13 @@ static void add_table(const PhLayout *layout, const GPtrArray *group)
             [PH_AT_NAME] = PH_LITERAL(ph_comparison_name(layout, comparison), PH_TONE_PLAIN),
             [PH_AT_METRIC] = PH_PLAIN(shared.metric ? NULL : metric->metric),
             [PH_AT_NOISE] = PH_QUIET(shared.noise ? NULL : ph_noise_source_name(metric->noise)),
-            [PH_AT_CAUSE] = PH_PLAIN(ph_say_cause(comparison->evidence.cause.kind)),
+            [PH_AT_CAUSE] =
+                PH_PLAIN(ph_say_cause(comparison->evidence.cause.kind, comparison->status)),
             [PH_AT_STATE] = PH_PROSE(comparison->over_budget ? "over budget" : excuse,
                                      ph_comparison_tone(comparison)),
         };
         ph_fill_metric_row(layout->arena, cells, metric);
-        ph_table_add(table, (PhLine){cells, PH_AT_END});
+        ph_table_add(table, (PhSpans){cells, PH_AT_END});
     }
 }
 
@@ -137,7 +145,9 @@ static void add_in_full(const PhLayout *layout, const GPtrArray *comparisons)
     for (guint i = 0; i < comparisons->len; i++) {
         const PhComparison *comparison = nth(comparisons, i);
         if (alone || ph_benchmark_has_details(comparison))
-            ph_add_benchmark(layout, comparison, alone || ph_has_leads(&comparison->evidence));
+            ph_add_benchmark(layout, comparison,
+                             alone || ph_has_leads(&comparison->evidence) ? PH_DEPTH_SUSPECTS
+                                                                          : PH_DEPTH_CAUSE);
     }
     if (!alone)
         add_shared_suspects(layout, comparisons);
@@ -158,31 +168,52 @@ static void add_budgets(const PhLayout *layout)
     }
 }
 
-void ph_add_comparisons(const PhLayout *layout)
+/* The findings have told the details, but for budgets. */
+static void add_ends_of_range(const PhLayout *layout)
 {
     const PhReport *report = layout->report;
-    const bool of_range = report->kind == PH_REPORT_HISTORY;
+    g_autoptr(GHashTable) told = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; findings_suffice(layout) && i < report->finding_count; i++)
+        g_hash_table_add(told, (void *)ph_finding_name(layout, &report->findings[i]));
+    g_autoptr(GPtrArray) listed = g_ptr_array_new();
+    for (size_t i = 0; i < report->benchmark_count; i++) {
+        PhComparison *comparison = &report->benchmarks[i];
+        const bool is_told = ph_is_paired(comparison->deciding) &&
+                             g_hash_table_contains(told, ph_comparison_name(layout, comparison));
+        if (layout->all || (comparison->status != PH_STATUS_UNCHANGED && !is_told))
+            g_ptr_array_add(listed, comparison);
+    }
+    if (report->summary.over_budget > 0)
+        add_budgets(layout);
+    add_tables(layout, listed);
+}
+
+static void add_sides(const PhLayout *layout)
+{
+    const PhReport *report = layout->report;
     const bool every = layout->all || report->kind == PH_REPORT_REVISION ||
-                       (!of_range && report->benchmark_count <= FEW_BENCHMARKS);
+                       report->benchmark_count <= FEW_BENCHMARKS;
     g_autoptr(GPtrArray) news = g_ptr_array_new();
     g_autoptr(GPtrArray) gone = g_ptr_array_new();
     g_autoptr(GPtrArray) rest = g_ptr_array_new();
     for (size_t i = 0; i < report->benchmark_count; i++) {
         PhComparison *comparison = &report->benchmarks[i];
-        if (!of_range && (ph_may_have_moved(comparison) || comparison->over_budget))
+        if (ph_may_have_moved(comparison) || comparison->over_budget)
             g_ptr_array_add(news, comparison);
-        else if (comparison->status == PH_STATUS_REMOVED && !of_range)
+        else if (comparison->status == PH_STATUS_REMOVED)
             g_ptr_array_add(gone, comparison);
         else if (every || comparison->status != PH_STATUS_UNCHANGED)
             g_ptr_array_add(rest, comparison);
     }
-    /* A range's findings have told the details, but for budgets. */
-    if (of_range && report->summary.over_budget > 0)
-        add_budgets(layout);
     add_in_full(layout, news);
     add_tables(layout, gone);
-    if (every && !of_range)
-        add_in_full(layout, rest);
+    (every ? add_in_full : add_tables)(layout, rest);
+}
+
+void ph_add_comparisons(const PhLayout *layout)
+{
+    if (layout->report->kind == PH_REPORT_HISTORY)
+        add_ends_of_range(layout);
     else
-        add_tables(layout, rest);
+        add_sides(layout);
 }

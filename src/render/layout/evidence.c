@@ -11,12 +11,12 @@ bool ph_cause_is_telling(const PhEvidence *evidence)
            (cause->kind != PH_CAUSE_UNKNOWN || cause->caveat || evidence->counter_count > 1);
 }
 
-void ph_add_cause(const PhLayout *layout, const PhEvidence *evidence)
+void ph_add_cause(const PhLayout *layout, const PhEvidence *evidence, PhStatus status)
 {
     const PhCause *cause = &evidence->cause;
     if (!ph_cause_is_telling(evidence))
         return;
-    const char *name = ph_say_cause(cause->kind);
+    const char *name = ph_say_cause(cause->kind, status);
     ph_document_line(layout->document, "cause",
                      PH_LINE(PH_PHRASE(name, PH_TONE_STRONG), PH_PLAIN(*name ? ": " : ""),
                              PH_PLAIN(cause->explanation)));
@@ -30,9 +30,9 @@ static void add_attribution(const PhLayout *layout, const PhAttribution *attribu
 {
     static const PhTableColumn columns[] = {
         {"function", .fit = PH_FIT_OWN_LINE},
-        {"where", .fit = PH_FIT_CUT_MIDDLE},
-        {"before", .right = true, .spare = PH_SPARE_LATE},
-        {"after", .right = true, .spare = PH_SPARE_LATE},
+        {"where", .fit = PH_FIT_CUT_START},
+        {"before", .right = true, .spare = PH_SPARE_EARLY},
+        {"after", .right = true, .spare = PH_SPARE_EARLY},
         {"change", .right = true},
         {"share", .right = true},
     };
@@ -42,15 +42,13 @@ static void add_attribution(const PhLayout *layout, const PhAttribution *attribu
     table->nested = true;
     for (size_t i = 0; i < attribution->function_count; i++) {
         const PhFunctionChange *function = &attribution->functions[i];
-        ph_table_add(
-            table,
-            PH_LINE(
-                PH_LITERAL(function->function, PH_TONE_STRONG),
-                PH_LITERAL(ph_say_function_place(arena, function), PH_TONE_PLAIN),
-                PH_PLAIN(ph_say_cost(arena, function->before, function->after, attribution->unit)),
-                PH_PLAIN(ph_say_cost(arena, function->after, function->before, attribution->unit)),
-                PH_PLAIN(ph_say_function_change(arena, function)),
-                PH_PLAIN(ph_say_share(arena, function->share))));
+        ph_table_add(table,
+                     PH_LINE(PH_LITERAL(function->function, PH_TONE_STRONG),
+                             PH_LITERAL(ph_say_function_place(arena, function), PH_TONE_PLAIN),
+                             PH_PLAIN(ph_say_cost(arena, function, false, attribution->unit)),
+                             PH_PLAIN(ph_say_cost(arena, function, true, attribution->unit)),
+                             PH_PLAIN(ph_say_function_change(arena, function)),
+                             PH_PLAIN(ph_say_share(arena, function->share))));
     }
 }
 

@@ -10,20 +10,15 @@ static const char *say_size(PhArena *arena, const PhFinding *finding)
     return ph_say_change(arena, finding->before, finding->after, finding->change_pct);
 }
 
-static const char *name_of(const PhLayout *layout, const PhFinding *finding)
+const char *ph_finding_name(const PhLayout *layout, const PhFinding *finding)
 {
     return ph_say_benchmark(layout->arena, layout->report, finding->benchmark, finding->machine);
-}
-
-static bool is_pinned(const PhFinding *finding)
-{
-    return finding->kind == PH_CHANGE_STEP && finding->evidence.suspect_total <= 1;
 }
 
 static void add_place(const PhLayout *layout, const PhFinding *finding)
 {
     const PhEvidence *evidence = &finding->evidence;
-    if (is_pinned(finding))
+    if (ph_finding_is_pinned(finding))
         ph_add_suspect(layout,
                        evidence->suspect_count ? evidence->suspects : &(PhSuspect){finding->commit},
                        "commit", true);
@@ -52,7 +47,7 @@ void ph_add_finding(const PhLayout *layout, const PhFinding *finding, GHashTable
     const char *move = ph_say_move(arena, finding->before, finding->after, finding->unit);
     const char *sparkline = ph_finding_sparkline(arena, finding, PH_SPARKLINE_CELLS);
     ph_document_section(layout->document, PH_SECTION_DETAIL,
-                        PH_LINE(PH_LITERAL(name_of(layout, finding), PH_TONE_STRONG),
+                        PH_LINE(PH_LITERAL(ph_finding_name(layout, finding), PH_TONE_STRONG),
                                 PH_PLAIN(": "), PH_PHRASE(finding->metric, PH_TONE_PLAIN),
                                 PH_PLAIN(" "), PH_PHRASE(say_size(arena, finding), tone),
                                 PH_PLAIN(", "),
@@ -63,18 +58,18 @@ void ph_add_finding(const PhLayout *layout, const PhFinding *finding, GHashTable
                              PH_PHRASE(sparkline, tone)));
     add_place(layout, finding);
     ph_document_text(layout->document, "note", finding->note);
-    ph_add_cause(layout, &finding->evidence);
+    ph_add_cause(layout, &finding->evidence, finding->status);
     if (finding->accepted && !layout->all)
         return;
     ph_add_functions(layout, &finding->evidence);
-    if (!is_pinned(finding))
+    if (!ph_finding_is_pinned(finding))
         add_suspects_once(layout, finding, told);
 }
 
 /* A commit that only ends a range of suspects must not pass for the culprit. */
 static PhSpan commit_cell(PhArena *arena, const PhFinding *finding)
 {
-    if (is_pinned(finding))
+    if (ph_finding_is_pinned(finding))
         return PH_COMMIT(finding->commit);
     return PH_LITERAL(
         ph_arena_printf(arena, "%s..%s", finding->previous->short_id, finding->commit->short_id),
@@ -116,7 +111,7 @@ void ph_add_finding_table(const PhLayout *layout, const PhFinding *const *findin
         const bool named = layout->report != NULL;
         const char *sparkline = ph_finding_sparkline(arena, finding, PH_SPARKLINE_CELLS / 2);
         const PhSpan cells[G_N_ELEMENTS(columns)] = {
-            PH_LITERAL(named ? name_of(layout, finding) : NULL, PH_TONE_PLAIN),
+            PH_LITERAL(named ? ph_finding_name(layout, finding) : NULL, PH_TONE_PLAIN),
             PH_PLAIN(named ? finding->metric : NULL),
             PH_PROSE(say_size(arena, finding), tone),
             PH_PLAIN(ph_say_value(arena, finding->before, finding->after, finding->unit)),
@@ -124,11 +119,11 @@ void ph_add_finding_table(const PhLayout *layout, const PhFinding *const *findin
             PH_PROSE(named ? sparkline : NULL, tone),
             commit_cell(arena, finding),
             finding->recovered ? PH_COMMIT(finding->recovered) : PH_PLAIN(""),
-            PH_PLAIN(ph_say_cause(finding->evidence.cause.kind)),
+            PH_PLAIN(ph_say_cause(finding->evidence.cause.kind, finding->status)),
             PH_LITERAL(finding->id, PH_TONE_PLAIN),
             PH_PROSE(say_status(arena, finding, titled), tone),
         };
-        ph_table_add(table, (PhLine){cells, G_N_ELEMENTS(cells)});
+        ph_table_add(table, (PhSpans){cells, G_N_ELEMENTS(cells)});
     }
 }
 

@@ -65,19 +65,13 @@ static void add_timeline(const PhLayout *layout, const char *name, const PhTimel
 
 static void add_other_metrics(const PhLayout *layout, const PhHistory *history)
 {
-    g_autoptr(GHashTable) shown = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = 0; i < history->timeline_count; i++)
-        g_hash_table_add(shown, (void *)history->timelines[i].chart.metric);
-    g_autoptr(GString) others = g_string_new(NULL);
-    for (size_t i = 0; i < history->metric_count; i++)
-        if (!g_hash_table_contains(shown, history->metrics[i]))
-            ph_list_add(others, ", ", history->metrics[i]);
-    if (others->len == 0)
+    const char *others = ph_say_other_metrics(layout->arena, history);
+    if (!*others)
         return;
     ph_document_section(
         layout->document, PH_SECTION_OPEN,
         PH_LINE(PH_PROSE("Other metrics", PH_TONE_STRONG), PH_QUIET(" (for --metric)")));
-    ph_document_text(layout->document, NULL, ph_arena_copy(layout->arena, others->str));
+    ph_document_text(layout->document, NULL, others);
 }
 
 PhDocument *ph_layout_history(const PhHistory *history, const PhRenderOptions *options)
@@ -86,10 +80,7 @@ PhDocument *ph_layout_history(const PhHistory *history, const PhRenderOptions *o
     const PhLayout layout = {.document = document, .arena = document->arena, .all = options->all};
     for (size_t i = 0; i < history->timeline_count; i++) {
         const PhTimeline *timeline = &history->timelines[i];
-        const char *name =
-            g_str_equal(timeline->machine, "default")
-                ? history->benchmark
-                : ph_arena_printf(layout.arena, "%s on %s", history->benchmark, timeline->machine);
+        const char *name = ph_say_on_machine(layout.arena, history->benchmark, timeline->machine);
         add_timeline(&layout, name, timeline,
                      options->width ? MIN(options->width, WIDEST_CHART) : USUAL_WIDTH);
     }

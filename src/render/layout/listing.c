@@ -1,12 +1,54 @@
-/* What is stored, as plain tables. Nothing in them is cut, as users copy names and ids from them.
- */
+/* What is stored, as plain tables. */
 #include "layout.h"
 
 #include "perfhist/text.h"
 
+/* What a narrow window does without, by a column's key. Names and ids stay whole, to be copied. */
+static const PhTableColumn dispensable[] = {
+    {"cpu", .fit = PH_FIT_CUT_END, .spare = PH_SPARE_FIRST},
+    {"job", .spare = PH_SPARE_FIRST},
+    {"first", .spare = PH_SPARE_FIRST},
+    {"values", .spare = PH_SPARE_EARLY},
+    {"branch", .spare = PH_SPARE_EARLY},
+    {"branches", .spare = PH_SPARE_EARLY},
+    {"batch", .spare = PH_SPARE_LATE},
+    {"format", .spare = PH_SPARE_LATE},
+    {"files", .fit = PH_FIT_CUT_MIDDLE, .spare = PH_SPARE_LATE},
+    {"file", .fit = PH_FIT_CUT_MIDDLE, .spare = PH_SPARE_LATE},
+    {"date", .spare = PH_SPARE_LAST},
+    {"ingested", .spare = PH_SPARE_LAST},
+    {"last", .spare = PH_SPARE_EARLY},
+    {"subject", .fit = PH_FIT_CUT_END},
+    {"outcome", .fit = PH_FIT_CUT_END},
+    {"excluded", .fit = PH_FIT_CUT_END},
+};
+
 static char *heading_of(PhArena *arena, const char *key)
 {
     return g_strdelimit(ph_arena_take(arena, g_strdup(key)), "_", ' ');
+}
+
+static PhTableColumn column_of(PhArena *arena, const PhColumn *column, bool is_first)
+{
+    PhTableColumn shown = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(dispensable); i++)
+        if (g_str_equal(dispensable[i].heading, column->key))
+            shown = dispensable[i];
+    /* What a table lists stays, however narrow the window. */
+    if (is_first && shown.fit == PH_FIT_WHOLE)
+        shown = (PhTableColumn){.fit = g_str_equal(column->key, "benchmark") ? PH_FIT_OWN_LINE
+                                                                             : PH_FIT_WHOLE};
+    shown.heading = heading_of(arena, column->key);
+    shown.right = column->kind == PH_CELL_COUNT || column->kind == PH_CELL_VALUE;
+    return shown;
+}
+
+/* "2020-01-31 23:59", in UTC. */
+static const char *say_minute(PhArena *arena, int64_t date)
+{
+    char *text =
+        ph_arena_take(arena, g_strndup(ph_date_format(date).text, strlen("2020-01-31T23:59")));
+    return g_strdelimit(text, "T", ' ');
 }
 
 static PhSpan span_of(PhArena *arena, PhCellKind kind, const PhCell *cell)
@@ -19,7 +61,7 @@ static PhSpan span_of(PhArena *arena, PhCellKind kind, const PhCell *cell)
     case PH_CELL_COUNT:
         return PH_PLAIN(ph_arena_copy(arena, ph_number_format(cell->number).text));
     case PH_CELL_DATE:
-        return PH_PLAIN(ph_arena_copy(arena, ph_date_format(cell->number.whole).text));
+        return PH_PLAIN(say_minute(arena, cell->number.whole));
     case PH_CELL_VALUE:
         return PH_PLAIN(ph_arena_copy(
             arena, ph_text_quantity(ph_number_to_double(cell->number), cell->text ? cell->text : "")
@@ -40,11 +82,8 @@ static void add_listing(PhDocument *document, const PhListing *listing)
     if (listing->row_count == 0)
         return;
     PhTableColumn *columns = ph_arena_alloc(arena, PhTableColumn, listing->column_count);
-    for (size_t i = 0; i < listing->column_count; i++) {
-        const PhColumn *column = &listing->columns[i];
-        columns[i].heading = heading_of(arena, column->key);
-        columns[i].right = column->kind == PH_CELL_COUNT || column->kind == PH_CELL_VALUE;
-    }
+    for (size_t i = 0; i < listing->column_count; i++)
+        columns[i] = column_of(arena, &listing->columns[i], i == 0);
     PhTable *table = ph_document_table(document, columns, listing->column_count);
     const PhCell *cell = listing->cells;
     for (size_t row = 0; row < listing->row_count; row++) {

@@ -32,11 +32,9 @@ static void fill_side(PhArena *arena, PhSpan *cells, const PhSide *side, const P
 
 void ph_fill_metric_row(PhArena *arena, PhSpan *cells, const PhMetricComparison *metric)
 {
-    const bool plain = metric->is_evidence && metric->status != PH_STATUS_UNCHANGED;
     fill_side(arena, cells + PH_AT_BEFORE, &metric->before, &metric->after, metric->unit);
     fill_side(arena, cells + PH_AT_AFTER, &metric->after, &metric->before, metric->unit);
-    cells[PH_AT_CHANGE] = PH_PROSE(ph_say_metric_change(arena, metric),
-                                   plain ? PH_TONE_PLAIN : ph_status_tone(metric->status));
+    cells[PH_AT_CHANGE] = PH_PROSE(ph_say_metric_change(arena, metric), ph_metric_tone(metric));
     cells[PH_AT_DETECTS] = PH_QUIET(ph_say_detectable(arena, metric));
 }
 

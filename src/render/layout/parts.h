@@ -16,7 +16,7 @@ typedef struct {
 
 /* Whether there is more to say of a change's cause than its size, which is shown anyway. */
 bool ph_cause_is_telling(const PhEvidence *evidence);
-void ph_add_cause(const PhLayout *layout, const PhEvidence *evidence);
+void ph_add_cause(const PhLayout *layout, const PhEvidence *evidence, PhStatus status);
 void ph_add_functions(const PhLayout *layout, const PhEvidence *evidence);
 void ph_add_suspect(const PhLayout *layout, const PhSuspect *suspect, const char *label,
                     bool dated);
@@ -28,6 +28,7 @@ const char *ph_suspects_key(PhArena *arena, const PhEvidence *evidence);
 
 /* findings.c */
 
+const char *ph_finding_name(const PhLayout *layout, const PhFinding *finding);
 /* `told` maps a key of suspects to the finding that listed them. It may be NULL. */
 void ph_add_finding(const PhLayout *layout, const PhFinding *finding, GHashTable *told);
 /*
@@ -43,7 +44,9 @@ void ph_add_findings(const PhLayout *layout);
 const char *ph_comparison_name(const PhLayout *layout, const PhComparison *comparison);
 /* Whether it has more to tell than a row of a table and a shared list of suspects. */
 bool ph_benchmark_has_details(const PhComparison *comparison);
-void ph_add_benchmark(const PhLayout *layout, const PhComparison *comparison, bool with_suspects);
+/* How much to tell, where the rest is told elsewhere. Each adds to the one before. */
+typedef enum { PH_DEPTH_VALUES, PH_DEPTH_CAUSE, PH_DEPTH_SUSPECTS } PhDepth;
+void ph_add_benchmark(const PhLayout *layout, const PhComparison *comparison, PhDepth depth);
 
 /* comparisons.c */
 

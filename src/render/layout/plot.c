@@ -14,41 +14,29 @@
 /* A sparkline's full height stands for at least this share, so that mere noise looks flat. */
 #define LEAST_SPARKLINE_SPAN 0.1
 
-typedef struct {
-    double low, high;
-} Range;
-
-static Range range_of(const double *values, size_t count)
-{
-    Range range = {INFINITY, -INFINITY};
-    for (size_t i = 0; i < count; i++)
-        range = (Range){fmin(range.low, values[i]), fmax(range.high, values[i])};
-    return range;
-}
-
-/* `range`, but no further from `core` than `share` of its size: a spike must not flatten the rest.
- */
-static Range near_core(Range range, Range core, double share)
+/* `range`, but no further from `core` than `share` of its size, lest a spike flatten the rest. */
+static PhExtent near_core(PhExtent range, PhExtent core, double share)
 {
     const double margin = share * (core.high - core.low);
-    const Range near = {fmax(range.low, core.low - margin), fmin(range.high, core.high + margin)};
+    const PhExtent near = {fmax(range.low, core.low - margin),
+                           fmin(range.high, core.high + margin)};
     return near.high > near.low ? near : range;
 }
 
 /* Which of `count` evenly spaced heights is nearest; the middle one in a range with no size. */
-static size_t height_in(Range range, double value, size_t count)
+static size_t height_in(PhExtent range, double value, size_t count)
 {
     const double share = (value - range.low) / (range.high - range.low);
     return isnan(share) ? (count - 1) / 2 : (size_t)round(CLAMP(share, 0, 1) * (count - 1));
 }
 
-static const char *draw_bars(PhArena *arena, const double *values, size_t count, Range range)
+static const char *draw_bars(PhArena *arena, const double *values, size_t count, PhExtent range)
 {
     enum { LOWEST_BAR = 0x2581, BARS = 8 };
     GString *bars = g_string_new(NULL);
     for (size_t i = 0; i < count; i++)
         g_string_append_unichar(bars, LOWEST_BAR + height_in(range, values[i], BARS));
-    return ph_arena_take(arena, g_string_free(bars, FALSE));
+    return ph_say_text(arena, bars);
 }
 
 const char *ph_finding_sparkline(PhArena *arena, const PhFinding *finding, size_t cells)
@@ -56,8 +44,7 @@ const char *ph_finding_sparkline(PhArena *arena, const PhFinding *finding, size_
     const PhChart *chart = finding->chart;
     if (!chart)
         return "";
-    /* A step is in the middle, with a point to a cell. A drift is thinned, with its surroundings.
-     */
+    /* A step is in the middle, a point to a cell. A drift is thinned, with its surroundings. */
     const size_t margin = MAX(cells / 2 - 1, (finding->point - finding->previous_point) / 4);
     const size_t start = finding->previous_point - MIN(margin, finding->previous_point);
     const size_t points = MIN(chart->count, finding->point + margin + 1) - start;
@@ -67,8 +54,8 @@ const char *ph_finding_sparkline(PhArena *arena, const PhFinding *finding, size_
         const size_t first = i * points / cells;
         medians[i] = ph_median(chart->values + start + first, (i + 1) * points / cells - first);
     }
-    const Range levels = range_of((double[]){finding->before, finding->after}, 2);
-    return draw_bars(arena, medians, cells, near_core(range_of(medians, cells), levels, 0.5));
+    const PhExtent levels = ph_extent_of((double[]){finding->before, finding->after}, 2);
+    return draw_bars(arena, medians, cells, near_core(ph_extent_of(medians, cells), levels, 0.5));
 }
 
 const char *ph_recent_sparkline(PhArena *arena, const PhChart *chart, size_t cells)
@@ -77,33 +64,28 @@ const char *ph_recent_sparkline(PhArena *arena, const PhChart *chart, size_t cel
         return "";
     cells = MIN(cells, chart->count);
     const double *values = chart->values + chart->count - cells;
-    Range range = range_of(values, cells);
+    PhExtent range = ph_extent_of(values, cells);
     range.high = fmax(range.high, range.low + LEAST_SPARKLINE_SPAN * fabs(range.low));
     return draw_bars(arena, values, cells, range);
 }
 
-static Range chart_range(const PhChart *chart)
+static PhExtent chart_range(const PhChart *chart)
 {
-    Range core = {INFINITY, -INFINITY};
-    for (const PhLevel *level = chart->levels; level < chart->levels + chart->level_count;
-         level++) {
-        core.low = fmin(core.low, fmin(level->first, level->last) - NOISE_REACH * level->noise);
-        core.high = fmax(core.high, fmax(level->first, level->last) + NOISE_REACH * level->noise);
-    }
-    const Range range = range_of(chart->values, chart->count);
-    return chart->level_count ? near_core(range, core, 0.5) : range;
+    const PhExtent range = ph_extent_of(chart->values, chart->count);
+    return chart->level_count ? near_core(range, ph_extent_of_levels(chart, NOISE_REACH), 0.5)
+                              : range;
 }
 
 typedef struct {
     const PhChart *chart;
-    Range range;
+    PhExtent range;
     size_t columns;
     PhSpan *cells; /* ROWS rows from the bottom up, then the axis */
 } Canvas;
 
 static size_t column_of(const Canvas *canvas, size_t point)
 {
-    return height_in((Range){0, canvas->chart->count - 1.0}, point, canvas->columns);
+    return height_in((PhExtent){0, canvas->chart->count - 1.0}, point, canvas->columns);
 }
 
 static PhSpan *row_of(const Canvas *canvas, size_t row)
@@ -129,7 +111,7 @@ static void draw_levels(const Canvas *canvas)
 /* Every point is drawn, so that thinning hides no spike. One beyond the range is an arrow. */
 static void draw_points(const Canvas *canvas)
 {
-    const Range range = canvas->range;
+    const PhExtent range = canvas->range;
     for (size_t i = 0; i < canvas->chart->count; i++) {
         const double value = canvas->chart->values[i];
         PhSpan *cell = &row_of(canvas, height_in(range, value, ROWS))[column_of(canvas, i)];
@@ -163,7 +145,7 @@ static void add_row(PhDocument *document, const Canvas *canvas, size_t row, cons
                                         blanks(document->arena, label_width - ph_text_width(label)),
                                         label, axis));
     memcpy(spans + 1, row_of(canvas, row), canvas->columns * sizeof *spans);
-    ph_document_drawing(document, (PhLine){spans, 1 + canvas->columns});
+    ph_document_drawing(document, (PhSpans){spans, 1 + canvas->columns});
 }
 
 /* The first and last commits, under the ends of the axis. */
@@ -187,7 +169,7 @@ void ph_add_chart(PhDocument *document, const PhTimeline *timeline, size_t width
     if (chart->count < FEWEST_POINTS)
         return;
     Canvas canvas = {chart, chart_range(chart)};
-    const Range range = canvas.range;
+    const PhExtent range = canvas.range;
     const bool flat = range.low == range.high;
     const char *labels[ROWS];
     size_t label_width = 0;

@@ -22,12 +22,15 @@ static void add_answer(const PhLayout *layout)
 
 static void add_notes(const PhLayout *layout)
 {
-    const char *const *notes = ph_say_notes(layout->arena, layout->report);
-    if (*notes)
+    size_t count = 0;
+    const PhNote *notes = ph_say_notes(layout->arena, layout->report, &count);
+    if (count > 0)
         ph_document_section(layout->document, PH_SECTION_OPEN,
                             PH_LINE(PH_PROSE("Notes", PH_TONE_STRONG)));
-    for (; *notes; notes++)
-        ph_document_text(layout->document, NULL, *notes);
+    for (size_t i = 0; i < count; i++)
+        ph_document_line(
+            layout->document, NULL,
+            PH_LINE(PH_PLAIN(notes[i].start), PH_QUOTED(notes[i].command), PH_PLAIN(notes[i].end)));
 }
 
 PhDocument *ph_layout_report(const PhReport *report, const PhRenderOptions *options,
@@ -39,7 +42,6 @@ PhDocument *ph_layout_report(const PhReport *report, const PhRenderOptions *opti
     add_answer(&layout);
     ph_add_findings(&layout);
     ph_add_comparisons(&layout);
-
     add_notes(&layout);
     return layout.document;
 }
@@ -57,17 +59,20 @@ PhDocument *ph_layout_case(const PhReport *report, const PhComparison *compariso
 {
     const PhLayout layout = new_layout(report);
     if (comparison->unjudged || comparison->failure) {
-        ph_document_section(layout.document, PH_SECTION_ANSWER, (PhLine){0});
+        ph_document_section(layout.document, PH_SECTION_ANSWER, (PhSpans){0});
         ph_document_text(layout.document, NULL, comparison->unjudged);
         ph_document_text(layout.document, NULL, comparison->failure);
     }
     /* Outside a range, the benchmark's own section tells the same. */
     const bool of_range = report->kind == PH_REPORT_HISTORY;
+    PhDepth depth = PH_DEPTH_SUSPECTS;
     for (guint i = 0; of_range && findings && i < findings->len; i++) {
         const PhFinding *finding = findings->pdata[i];
-        if (g_str_equal(finding->machine, comparison->machine))
+        if (g_str_equal(finding->machine, comparison->machine)) {
             ph_add_finding(&layout, finding, NULL);
+            depth = PH_DEPTH_VALUES;
+        }
     }
-    ph_add_benchmark(&layout, comparison, !of_range);
+    ph_add_benchmark(&layout, comparison, depth);
     return layout.document;
 }
