@@ -12,11 +12,11 @@ static const struct {
     {"^ *+Benchmark ++Time ++CPU ++Iterations|^name,iterations,real_time,",
      "; run Google Benchmark with --benchmark_out=FILE, which writes JSON"},
     {"^ *+Time \\((?:mean|abs) |^command,mean,stddev,", "; run hyperfine with --export-json FILE"},
-    {"^ *+Benchmark .* Mode ++(?:Cnt|Samples) ++Score", "; run JMH with -rf json"},
+    {"^ *+Benchmark .{0,400} Mode ++(?:Cnt|Samples) ++Score", "; run JMH with -rf json"},
     {"^ *+Name \\(time in \\w++\\) ", "; run pytest with --benchmark-json FILE"},
     {"│ ++sec/op ++│|^name ++(?:old )?time/op", "; give go test's own output, and not benchstat's"},
     {"^Events recorded: ", "; give the file that valgrind wrote, and not its annotation"},
-    {"^\"?[A-Za-z][^,;\\t]{0,40}+[,;\\t]\"?[A-Za-z]",
+    {"^\"?[A-Za-z][^,;\\t\\n]{0,40}+[,;\\t]\"?[A-Za-z]",
      "; a table needs a column titled 'benchmark'"},
 };
 

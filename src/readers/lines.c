@@ -56,6 +56,8 @@ static char *past_stamp(char *text)
 {
     if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
         text += strlen(BYTE_ORDER_MARK);
+    if (!g_ascii_isdigit(*text) && *text != '[' && *text != '#')
+        return NULL;
     char *rest = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(prefixes) && !rest; i++)
         rest = past_prefix(text, prefixes[i]);
@@ -115,15 +117,19 @@ bool ph_head_has_line(const char *head, bool (*test)(char *line, void *data), vo
     return false;
 }
 
-static bool matches(char *line, void *regex)
+static bool append_line(char *line, void *text)
 {
-    return g_regex_match(regex, line, 0, NULL);
+    g_string_append_c(g_string_append(text, line), '\n');
+    return false;
 }
 
+/* One search of all the lines is many times as fast as one of each. */
 bool ph_head_matches(const char *pattern, const char *head)
 {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-    return ph_head_has_line(head, matches, regex);
+    g_autoptr(GString) text = g_string_new(NULL);
+    ph_head_has_line(head, append_line, text);
+    return g_regex_match_simple(pattern, text->str,
+                                G_REGEX_MULTILINE | G_REGEX_RAW | G_REGEX_OPTIMIZE, 0);
 }
 
 GPtrArray *ph_split_words(char *line)

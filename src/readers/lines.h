@@ -12,7 +12,7 @@ bool ph_each_printed_line(PhInput *input, PhLineFunc func, void *data, GError **
 /* Whether `test` holds for a line of `head`. It gets a copy, cut to the length of a name. */
 bool ph_head_has_line(const char *head, bool (*test)(char *line, void *data), void *data);
 
-/* Whether a regular expression matches a line of `head`. */
+/* Whether a regular expression matches `head`, in which ^ and $ are the ends of a line. */
 bool ph_head_matches(const char *pattern, const char *head);
 
 /* The words of a line, which is cut up. */
