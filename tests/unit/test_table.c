@@ -193,7 +193,7 @@ static Gathered gather_without_room(const char *rows)
     Gathered gathered = {0};
     const PhWarnings warnings = {count_warning, &gathered.warnings};
     g_autoptr(PhInput) input = ph_input_new("input", "", 0);
-    PhReading reading = {input, accept_run, NULL, &warnings, .most_runs = SIZE_MAX};
+    PhReading reading = {input, accept_run, NULL, &warnings};
     g_autoptr(PhGatherer) gatherer = ph_gatherer_new(&reading, false, 0);
     for (; *rows; rows += 2) {
         const char commit[] = {rows[0], '\0'};
