@@ -175,6 +175,21 @@ racing_saves_keep_both() {
     cd /
 }
 
+local_results_survive() {
+    service=local
+    new_project
+    cd "$work/project"
+    echo 'run unsaved cycles=1000' | exits 0 "${clean[@]}" perfhist ingest
+    echo 'run saved cycles=1000' | exits 0 "${clean[@]}" perfhist ingest --db job.db
+    exits 0 "${clean[@]}" ci/perfhist.sh fetch
+    exits 0 "${clean[@]}" ci/perfhist.sh save job.db
+    exits 0 "${clean[@]}" ci/perfhist.sh fetch
+    exits 0 "${clean[@]}" perfhist list benchmarks
+    holds "$work/log" '\<unsaved'
+    holds "$work/log" '\<saved'
+    cd /
+}
+
 cron() {
     service=cron
     new_project
@@ -194,4 +209,5 @@ cron() {
 hosted github "$work/summary.md"
 hosted gitlab "$work/job/benchmarks.md"
 racing_saves_keep_both
+local_results_survive
 cron

@@ -1,13 +1,16 @@
 #!/bin/sh
 # perfhist.sh install [PACKAGE...]   installs perfhist from $PERFHIST_FROM, and these apt packages
-# perfhist.sh fetch                  gets the database, as $PERFHIST_DB
-# perfhist.sh save DB...             merges these into the database, and stores the result
+# perfhist.sh fetch                  adds the stored history to $PERFHIST_DB
+# perfhist.sh save DB...             adds these to the stored history, and that to $PERFHIST_DB
 #
 # The database is kept in the repository's remote, under a ref that clones do not fetch.
 set -eu
 remote=${PERFHIST_REMOTE:-origin}
 ref=refs/perfhist/database
-export PERFHIST_DB="${PERFHIST_DB:-perfhist.db}"
+database=${PERFHIST_DB:-perfhist.db}
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+copy=$work/perfhist.db
 
 as_root() {
     if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
@@ -26,8 +29,6 @@ download() {
 }
 
 install_perfhist() {
-    work=$(mktemp -d)
-    trap 'rm -rf "$work"' EXIT
     case $PERFHIST_FROM in
     *.deb)
         download "$work/perfhist.deb"
@@ -46,10 +47,10 @@ install_perfhist() {
     as_root env -u CC -u CFLAGS make -s -C "$work" install
 }
 
-# Sets $stored to the ref's commit, or to nothing before the first save. A remote that cannot be
-# reached is an error, never a fresh start.
+# Gets $copy, and sets $stored to the ref's commit, or to nothing before the first save. A remote
+# that cannot be reached is an error, never a fresh start.
 fetch_database() {
-    rm -f "$PERFHIST_DB"
+    rm -f "$copy"
     stored=$(git ls-remote "$remote" "$ref")
     if [ -z "$stored" ]; then
         echo "No history is stored yet under $ref." >&2
@@ -57,28 +58,29 @@ fetch_database() {
     fi
     git fetch --quiet --no-tags "$remote" "+$ref:$ref"
     stored=$(git rev-parse "$ref")
-    git cat-file blob "$stored:perfhist.db" >"$PERFHIST_DB"
+    git cat-file blob "$stored:perfhist.db" >"$copy"
+}
+
+# A database that is here already may hold results of its own.
+keep_copy() {
+    if [ -e "$database" ]; then perfhist merge --db "$database" "$copy"; else mv "$copy" "$database"; fi
 }
 
 # One commit without a parent, so that the remote need not keep every night's copy.
 commit_database() {
-    blob=$(git hash-object -w --no-filters "$PERFHIST_DB")
+    blob=$(git hash-object -w --no-filters "$copy")
     tree=$(printf '100644 blob %s\tperfhist.db\n' "$blob" | git mktree)
     git -c user.name=perfhist -c user.email=perfhist@localhost commit-tree -m 'Benchmark history' "$tree"
 }
 
 # The lease refuses the push if another job has saved since the fetch; then merge into its result.
 save_database() {
-    work=$(mktemp -d)
-    trap 'rm -rf "$work"' EXIT
-    wanted=$PERFHIST_DB
-    PERFHIST_DB=$work/perfhist.db
     for attempt in 1 2 3 4 5; do
         fetch_database
-        perfhist merge "$@"
+        perfhist merge --db "$copy" "$@"
         commit=$(commit_database)
         if git push --quiet --force-with-lease="$ref:$stored" "$remote" "$commit:$ref"; then
-            mv "$PERFHIST_DB" "$wanted"
+            keep_copy
             return
         fi
         sleep "$attempt"
@@ -98,7 +100,10 @@ install)
         exit 1
     }
     ;;
-fetch) fetch_database ;;
+fetch)
+    fetch_database
+    [ -z "$stored" ] || keep_copy
+    ;;
 save) save_database "$@" ;;
 *)
     echo "usage: $0 install [PACKAGE...] | fetch | save DB..." >&2
