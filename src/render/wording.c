@@ -67,7 +67,7 @@ const char *ph_say_day(PhArena *arena, const PhCommit *commit)
 
 const char *ph_say_on_machine(PhArena *arena, const char *name, const char *machine)
 {
-    if (g_str_equal(machine, "default"))
+    if (g_str_equal(machine, PH_DEFAULT_MACHINE))
         return name;
     return ph_arena_printf(arena, "%s on %s", name, machine);
 }

@@ -199,6 +199,47 @@ static void a_listing_fits_the_window_and_keeps_its_ids(void **state)
     }
 }
 
+static void only_a_benchmark_with_counters_is_told_what_figures_need(void **state)
+{
+    PhReport *report = sample_file_report(*state);
+    PhMetricComparison metric = report->benchmarks->metrics[0];
+    report->benchmark_count = report->summary.with_status[PH_STATUS_ADDED] = 1;
+    report->benchmarks->metrics = report->benchmarks->deciding = &metric;
+    report->benchmarks->metric_count = 1;
+    report->benchmarks->evidence = (PhEvidence){0};
+    metric.metric = "wall-time";
+    metric.unit = "ns";
+    assert_int_equal(occurrences(report_as(*state, "text", report, 0), "figures"), 0);
+    metric.metric = "cycles";
+    metric.unit = "";
+    assert_contains(report_as(*state, "text", report, 0), "need cycles and instructions");
+}
+
+static void many_unchanged_counters_are_counted_unless_all_are_asked_for(void **state)
+{
+    PhReport *report = sample_comparison_report(*state);
+    PhMetricComparison metrics[20] = {*report->benchmarks->deciding};
+    for (size_t i = 1; i < G_N_ELEMENTS(metrics); i++)
+        metrics[i] = (PhMetricComparison){"quiet-counter", "", PH_STATUS_UNCHANGED,
+                                          .is_evidence = true, .detectable_pct = 826961};
+    report->benchmarks->metrics = report->benchmarks->deciding = metrics;
+    report->benchmarks->metric_count = G_N_ELEMENTS(metrics);
+    const char *text = report_as(*state, "text", report, 0);
+    g_autofree char *all = rendered_report("text", report, (PhRenderOptions){.all = true});
+    assert_contains(text, "and 19 unchanged counters");
+    assert_int_equal(occurrences(text, "quiet-counter"), 0);
+    assert_int_equal(occurrences(all, "quiet-counter"), 19);
+    assert_int_equal(occurrences(all, ">100%"), 19);
+}
+
+static void a_report_of_a_revision_gives_the_id_to_accept(void **state)
+{
+    const PhReport *report = sample_revision_report(*state);
+    static const char *const formats[] = {"text", "markdown", "html", "json", "junit"};
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+        assert_contains(report_as(*state, formats[i], report, 0), report->findings->id);
+}
+
 static void a_spike_is_an_arrow_and_does_not_flatten_a_chart(void **state)
 {
     const PhHistory *history = sample_history(*state);
@@ -343,6 +384,9 @@ int main(void)
         arena_test(a_lone_suspect_after_a_gap_is_not_called_the_commit),
         arena_test(a_command_in_a_note_is_code_and_a_users_backticks_are_text),
         arena_test(a_listing_fits_the_window_and_keeps_its_ids),
+        arena_test(only_a_benchmark_with_counters_is_told_what_figures_need),
+        arena_test(many_unchanged_counters_are_counted_unless_all_are_asked_for),
+        arena_test(a_report_of_a_revision_gives_the_id_to_accept),
         arena_test(a_spike_is_an_arrow_and_does_not_flatten_a_chart),
         arena_test(a_report_with_nothing_in_it_says_so),
         arena_test(markdown_fits_a_comment_and_says_what_it_left_out),

@@ -98,7 +98,7 @@ void ph_add_finding_table(const PhLayout *layout, const PhFinding *const *findin
         {"after", .right = true, .spare = PH_SPARE_FIRST},
         {"history", .spare = PH_SPARE_LATE},
         {"commit"},
-        {"until", .spare = PH_SPARE_EARLY},
+        {"until", .spare = PH_SPARE_LATE},
         {"cause", .spare = PH_SPARE_EARLY},
         {"finding"},
         {"status"},

@@ -63,15 +63,13 @@ PhDocument *ph_layout_case(const PhReport *report, const PhComparison *compariso
         ph_document_text(layout.document, NULL, comparison->unjudged);
         ph_document_text(layout.document, NULL, comparison->failure);
     }
-    /* Outside a range, the benchmark's own section tells the same. */
-    const bool of_range = report->kind == PH_REPORT_HISTORY;
     PhDepth depth = PH_DEPTH_SUSPECTS;
-    for (guint i = 0; of_range && findings && i < findings->len; i++) {
+    for (guint i = 0; findings && i < findings->len; i++) {
         const PhFinding *finding = findings->pdata[i];
-        if (g_str_equal(finding->machine, comparison->machine)) {
-            ph_add_finding(&layout, finding, NULL);
-            depth = PH_DEPTH_VALUES;
-        }
+        if (!g_str_equal(finding->machine, comparison->machine))
+            continue;
+        ph_add_finding(&layout, finding, NULL);
+        depth = PH_DEPTH_VALUES;
     }
     ph_add_benchmark(&layout, comparison, depth);
     return layout.document;
