@@ -96,8 +96,8 @@ static void every_generation_of_clock_is_in_ns(G_GNUC_UNUSED void **state)
         "12.500000,task-clock\n5,page-faults\n",
         "12.500000,,task-clock\n5,,page-faults\n",
         "12500000,,task-clock,12500000,100.00,,\n",
-        "{\"counter-value\" : \"12500000.000000\", \"unit\" : \"\", \"event\" : \"task-clock\", "
-        "}\n",
+        ("{\"counter-value\" : \"12500000.000000\", \"unit\" : \"\", \"event\" : \"task-clock\", "
+         "}\n"),
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
         assert_near(only(rows[i], "task-clock"), 12500000, 0);
@@ -192,8 +192,8 @@ static void shares_without_counts_are_kept(G_GNUC_UNUSED void **state)
         HEADER "  %  tma_backend_bound %  tma_retiring \n  60.5  20.5 \n" FOOTER,
         HEADER "  5  op_retired  #  20.5 %  retiring\n" FOOTER,
         "5,,cycles,9,100.00,,\n,9,100.00,,,,TopdownL1\n,,,,,20.5,%  tma_retiring\n",
-        "{\"counter-value\" : \"5.000000\", \"unit\" : \"\", \"event\" : \"cycles\"}\n"
-        "{\"metric-value\" : \"20.500000\", \"metric-unit\" : \"%  tma_retiring\"}\n",
+        ("{\"counter-value\" : \"5.000000\", \"unit\" : \"\", \"event\" : \"cycles\"}\n"
+         "{\"metric-value\" : \"20.500000\", \"metric-unit\" : \"%  tma_retiring\"}\n"),
     };
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         assert_near(only(texts[i], PH_RETIRING_SHARE), 20.5, 0);
