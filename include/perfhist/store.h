@@ -100,7 +100,7 @@ typedef struct {
     int64_t ingested;  /* in microseconds */
     const char *files; /* or NULL */
     const char *job;   /* or NULL */
-    int64_t position;  /* of the run in its batch */
+    int64_t position;  /* of the run in its batch; only with PH_READ_IN_ORDER */
 } PhOrigin;
 
 typedef bool (*PhStoredRunFunc)(const PhRun *run, const PhOrigin *origin, void *data,

@@ -109,8 +109,12 @@ static bool connect_to(PhStore *store, const char *file, bool create, GError **e
     if (sqlite3_open_v2(file, &store->db, flags, NULL) != SQLITE_OK)
         return ph_sql_fail(store, error);
     sqlite3_busy_timeout(store->db, BUSY_TIMEOUT_MS);
-    /* EXTRA also makes the journal's removal, which is the commit, survive a power cut. */
-    return defend(store, error) && ph_sql_script(store, "PRAGMA synchronous = EXTRA", error) &&
+    /*
+     * EXTRA also makes the journal's removal, which is the commit, survive a power cut. A cache of
+     * 8 MiB holds all of a large batch, whose runs are read in no order.
+     */
+    return defend(store, error) &&
+           ph_sql_script(store, "PRAGMA synchronous = EXTRA; PRAGMA cache_size = -8192", error) &&
            ph_add_sql_functions(store, error);
 }
 

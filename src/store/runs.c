@@ -27,7 +27,14 @@ typedef struct {
 
     PhRun *run; /* being read; it borrows all its strings */
     PhPortableId id;
+    PhQuery values; /* stands on the first value after those of the last run */
 } Scan;
+
+static void scan_clear(Scan *scan)
+{
+    ph_query_clear(&scan->values);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scan, scan_clear)
 
 enum { RUN, BENCHMARK, BATCH, UID, POSITION, DATE, REPEATS };
 
@@ -107,6 +114,7 @@ static bool load_batches(Scan *scan, GError **error)
 
 static bool load_profile(Scan *scan, int64_t run_row, GError **error)
 {
+    g_array_set_size(scan->run->profile, 0);
     g_auto(PhQuery) query = ph_query(scan->store,
                                      "SELECT name, function, file, line, count, samples FROM cost"
                                      " CROSS JOIN metric ON metric.id = metric_id"
@@ -127,28 +135,45 @@ static int by_metric(const void *a, const void *b)
     return strcmp(((const PhValue *)a)->metric, ((const PhValue *)b)->metric);
 }
 
+static bool stands_on(const PhQuery *values, int64_t run_row)
+{
+    return values->status == SQLITE_ROW && ph_column_integer(values, 0) == run_row;
+}
+
+static bool add_value(Scan *scan, const PhQuery *row, GError **error)
+{
+    const PhValue *metric = metric_of(scan->store, ph_column_integer(row, 1), error);
+    if (!metric)
+        return false;
+    PhValue value = *metric;
+    value.number = ph_column_number(row, 2);
+    value.running = ph_column_is_null(row, 3) ? 1 : ph_column_real(row, 3);
+    value.deviation = ph_column_real(row, 4);
+    if (!isfinite(ph_number_to_double(value.number)) || !isfinite(value.running) ||
+        !isfinite(value.deviation))
+        return ph_sql_fail_damaged(scan->store, "a value is not a number", error);
+    g_array_append_val(scan->run->values, value);
+    return true;
+}
+
+/* Runs are mostly read in the order that they were stored, and then one seek serves them all. */
 static bool load_values(Scan *scan, int64_t run_row, GError **error)
 {
-    g_auto(PhQuery) query =
-        ph_query(scan->store,
-                 "SELECT metric_id, value, running, deviation FROM measurement WHERE run_id = ?",
-                 WITH(INTEGER(run_row)));
-    while (ph_query_next(&query)) {
-        const PhValue *metric = metric_of(scan->store, ph_column_integer(&query, 0), error);
-        if (!metric)
-            return false;
-        PhValue value = *metric;
-        value.number = ph_column_number(&query, 1);
-        value.running = ph_column_is_null(&query, 2) ? 1 : ph_column_real(&query, 2);
-        value.deviation = ph_column_real(&query, 3);
-        if (!isfinite(ph_number_to_double(value.number)) || !isfinite(value.running) ||
-            !isfinite(value.deviation))
-            return ph_sql_fail_damaged(scan->store, "a value is not a number", error);
-        g_array_append_val(scan->run->values, value);
+    PhQuery *values = &scan->values;
+    if (!stands_on(values, run_row)) {
+        ph_query_clear(values);
+        *values = ph_query(scan->store,
+                           "SELECT run_id, metric_id, value, running, deviation FROM measurement"
+                           " WHERE run_id >= ? ORDER BY run_id",
+                           WITH(INTEGER(run_row)));
+        ph_query_next(values);
     }
+    for (; stands_on(values, run_row); ph_query_next(values))
+        if (!add_value(scan, values, error))
+            return false;
     if (scan->flags & PH_READ_IN_ORDER)
         g_array_sort(scan->run->values, by_metric);
-    return ph_query_finish(&query, error);
+    return values->status == SQLITE_ROW || ph_query_finish(values, error);
 }
 
 static bool deliver_run(Scan *scan, const PhQuery *row, const Batch *batch, GError **error)
@@ -162,15 +187,14 @@ static bool deliver_run(Scan *scan, const PhQuery *row, const Batch *batch, GErr
     if (!ph_column_is_null(row, DATE))
         run->date = ph_column_integer(row, DATE);
     run->repeats = (unsigned)ph_column_integer(row, REPEATS);
+    PhOrigin origin = batch->origin;
     if (scan->flags & PH_READ_IN_ORDER) {
+        origin.position = ph_column_integer(row, POSITION);
         scan->id = ph_id_format(PH_RUN_MARK, ph_column_integer(row, UID));
         run->id = scan->id.text;
     }
-    PhOrigin origin = batch->origin;
-    origin.position = ph_column_integer(row, POSITION);
     const int64_t run_row = ph_column_integer(row, RUN);
     g_array_set_size(run->values, 0);
-    g_array_set_size(run->profile, 0);
     return load_values(scan, run_row, error) &&
            (!(scan->flags & PH_READ_PROFILES) || load_profile(scan, run_row, error)) &&
            scan->func(run, &origin, scan->data, error);
@@ -216,7 +240,7 @@ bool ph_store_read_runs(PhStore *store, const PhFilter *filter, PhReadFlags flag
 {
     g_autoptr(PhRun) run = ph_run_new();
     g_autoptr(GHashTable) batches = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    Scan scan = {store, filter, flags, func, data, .batches = batches, .run = run};
+    g_auto(Scan) scan = {store, filter, flags, func, data, .batches = batches, .run = run};
     if (filter->benchmark)
         scan.flags |= PH_READ_IN_ORDER;
     g_auto(PhQuery) commits =
