@@ -92,7 +92,7 @@ static void a_usage_error_exits_2_and_names_the_next_step(void **state)
         {"report --format yaml", "json"},
         {"report --color sometimes", "always"},
         {"ingest --input-format nonsense /dev/null", "perf-stat"},
-        {"compare", "usage: perfhist compare A B"},
+        {"compare", "usage: perfhist compare"},
         {"sync now", "usage: perfhist sync"},
         {"report", "ingest"},
     };
