@@ -108,6 +108,20 @@ bool ph_read(const PhFormat *format, PhReading *reading, GError **error)
     return false;
 }
 
+/* Such a unit shows that a row's fields have shifted, and a table could not take its export back.
+ */
+static bool check_units(const PhRun *run, GError **error)
+{
+    for (guint i = 0; i < run->values->len; i++) {
+        const PhValue *value = &g_array_index(run->values, PhValue, i);
+        PhNumber number;
+        if (*value->unit && ph_number_parse(value->unit, &number))
+            return ph_fail(error, PH_ERROR_INPUT, "the unit of %s, '%s', is a number",
+                           value->metric, value->unit);
+    }
+    return true;
+}
+
 bool ph_reading_emit(PhReading *reading, const PhRun *run, GError **error)
 {
     if (run->values->len == 0 && run->profile->len == 0)
@@ -116,7 +130,8 @@ bool ph_reading_emit(PhReading *reading, const PhRun *run, GError **error)
         return ph_fail(error, PH_ERROR_LIMIT,
                        "over the limit of %d runs for a file that is not a table; split it",
                        PH_MAX_FILE_RUNS);
-    return ph_run_check(run, error) && reading->on_run(run, reading->data, error);
+    return ph_run_check(run, error) && check_units(run, error) &&
+           reading->on_run(run, reading->data, error);
 }
 
 void ph_reading_warn(PhReading *reading, const char *format, ...)

@@ -4,6 +4,7 @@
  */
 #include "cli/settings.h"
 #include "perfhist/metrics.h"
+#include "render/formats.h"
 
 #include <stdint.h>
 #include <stdio.h>
@@ -80,6 +81,42 @@ static void work_out_figures(const PhRun *run, const PhRun *previous)
     }
 }
 
+static void take_warning(const char *message, G_GNUC_UNUSED void *data)
+{
+    g_assert_true(g_str_has_prefix(message, INPUT_NAME ":"));
+}
+
+static bool compare_with_original(const PhRun *run, void *data, G_GNUC_UNUSED GError **error)
+{
+    const PhRun *original = data;
+    g_assert_cmpstr(run->benchmark, ==, original->benchmark);
+    g_assert_cmpuint(run->values->len, ==, original->values->len);
+    for (guint i = 0; i < run->values->len; i++) {
+        const PhValue *value = &g_array_index(run->values, PhValue, i);
+        const PhValue *wanted = &g_array_index(original->values, PhValue, i);
+        g_assert_cmpstr(value->metric, ==, wanted->metric);
+        g_assert_cmpstr(value->unit, ==, wanted->unit);
+        g_assert_cmpstr(ph_number_format(value->number).text, ==,
+                        ph_number_format(wanted->number).text);
+    }
+    return true;
+}
+
+/* One value that the table reader refused would keep a whole database from being moved. */
+static void check_export(PhRun *run)
+{
+    if (!run->benchmark || !*run->benchmark)
+        run->benchmark = INPUT_NAME;
+    g_autoptr(GString) csv = g_string_new(NULL);
+    ph_renderer_csv.export_head(csv);
+    ph_renderer_csv.export_run(csv, run, 0);
+    g_autoptr(PhInput) input = ph_input_new(INPUT_NAME, csv->str, csv->len);
+    PhReading reading = {input, compare_with_original, run, &(PhWarnings){take_warning}};
+    g_autoptr(GError) error = NULL;
+    ph_read(ph_format_named("table", NULL), &reading, &error);
+    g_assert_no_error(error);
+}
+
 /* A caller can fail too, as the store does on a full disk, and the reader must then stop. */
 typedef struct {
     PhRun *previous;
@@ -100,11 +137,6 @@ static bool take_run(const PhRun *run, void *data, GError **error)
     caller->previous = ph_run_copy(run);
     caller->has_failed = --caller->runs_left == 0;
     return !caller->has_failed || ph_fail(error, PH_ERROR_STORE, "no room");
-}
-
-static void take_warning(const char *message, G_GNUC_UNUSED void *data)
-{
-    g_assert_true(g_str_has_prefix(message, INPUT_NAME ":"));
 }
 
 static void detect_format(PhInput *input)
@@ -128,6 +160,8 @@ static void read_results(PhInput *input, size_t runs_until_failure)
     const bool ok = ph_read(format, &reading, &error);
     check_outcome(ok, error);
     g_assert_false(ok && caller.has_failed);
+    if (caller.previous->values->len > 0)
+        check_export(caller.previous);
     ph_run_free(caller.previous);
 }
 

@@ -8,7 +8,6 @@ FUZZ_BUILD := $(BUILD)/fuzz
 FUZZER := $(FUZZ_BUILD)/fuzzer
 FUZZ_CFLAGS := -O1 -g -fno-omit-frame-pointer -fno-sanitize-recover=all \
 	-fsanitize=fuzzer-no-link,address,undefined,float-cast-overflow
-FUZZED := src/cli/settings.c $(call sources,tests/fuzz src/core src/metrics src/readers,*.c)
 
 .PHONY: fuzz fuzzer
 
@@ -16,7 +15,7 @@ FUZZED := src/cli/settings.c $(call sources,tests/fuzz src/core src/metrics src/
 fuzzer:
 	$(MAKE) BUILD=$(FUZZ_BUILD) CC=$(FUZZ_CC) CFLAGS='$(FUZZ_CFLAGS)' $(FUZZER)
 
-$(BUILD)/fuzzer: $(call objects,$(FUZZED))
+$(BUILD)/fuzzer: $(call objects,$(call sources,tests/fuzz,*.c)) $(LIBRARY_OBJECTS)
 	$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(ALL_LDLIBS)
 
 # G_SLICE lets the address sanitizer see the allocations of a GLib older than 2.76.

@@ -11,6 +11,16 @@ static void criterion_bounds_the_wrong_way_round_are_refused(void **state)
                         "input:1: the bounds of 'sum' are the wrong");
 }
 
+static void a_unit_that_is_a_number_is_refused(void **state)
+{
+    (void)state;
+    assert_text_refused("1,-5,a-b,1000,100.00,,\n", "the unit of a-b, '-5', is a number");
+    assert_text_refused("[{\"benchmark\": \"a\", \"mode\": \"avgt\", \"primaryMetric\": "
+                        "{\"score\": 1, \"scoreUnit\": \"ns/op\"}, \"secondaryMetrics\": "
+                        "{\"gc\": {\"score\": 1, \"scoreUnit\": \"2\"}}}]",
+                        "the unit of gc, '2', is a number");
+}
+
 static void json_numbers_in_quotes_are_numbers(void **state)
 {
     (void)state;
@@ -77,6 +87,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(criterion_bounds_the_wrong_way_round_are_refused),
+        cmocka_unit_test(a_unit_that_is_a_number_is_refused),
         cmocka_unit_test(json_numbers_in_quotes_are_numbers),
         cmocka_unit_test(json_labels_that_look_like_numbers_are_no_metrics),
         cmocka_unit_test(a_unit_in_full_width_brackets_is_a_unit),

@@ -187,7 +187,7 @@ static bool is_perfs_percent(const char *text, const char *separator, double *pe
 /* A spreadsheet saves 100.00 as 100, and 83.30 as 83.3. */
 static bool is_trimmed_percent(const char *text, const char *separator, double *percent)
 {
-    const char *end = strchr(",;\t", *separator) ? strstr(text, separator) : NULL;
+    const char *end = !separator[1] && strchr(",;\t", *separator) ? strchr(text, *separator) : NULL;
     g_autofree char *field = end ? g_strndup(text, (size_t)(end - text)) : NULL;
     const char *rest = field ? ph_stat_scan_decimal(field, percent) : NULL;
     return rest && !*rest && strlen(field + strspn(field, DIGITS)) <= PERCENT_DECIMALS;
