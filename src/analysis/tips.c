@@ -14,6 +14,7 @@ typedef struct {
 
 static Walk walk_from(PhNode *start)
 {
+    g_assert(start);
     const Walk walk = {start, start, g_hash_table_new(NULL, NULL)};
     g_hash_table_add(walk.nodes, start);
     return walk;

@@ -214,8 +214,8 @@ static void cycles_wild_dates_and_bad_text_do_no_harm(void **state)
         "UPDATE commits SET in_git = 1, parent = name",
         "UPDATE commits SET date = iif(id % 2, 9223372036854775807, -9223372036854775807)",
         "UPDATE commits SET subject = CAST(x'ff1b5b33316d' AS TEXT)",
-        "INSERT INTO decision (kind, target, decided, uid, outcome) VALUES"
-        " ('rename-benchmark', 'parse', 1, 1, 'a'), ('rename-benchmark', 'a', 1, 2, 'parse')",
+        ("INSERT INTO decision (kind, target, decided, uid, outcome) VALUES"
+         " ('rename-benchmark', 'parse', 1, 1, 'a'), ('rename-benchmark', 'a', 1, 2, 'parse')"),
     };
     Sandbox *box = *state;
     project_runs(box, SEED);
