@@ -69,7 +69,7 @@ static size_t find_path(const Path *paths, size_t count, double level)
  * Extends the paths with point `at`, each by staying or by a step from the leader, and returns the
  * new leader. A level out of reach gains nothing, so it can wait until a point comes near.
  */
-static Path extend(const PhModel *model, size_t at, Path *paths, size_t count, Path leader,
+static Path extend(const PhModel *model, size_t at, Path *restrict paths, size_t count, Path leader,
                    double step_cost)
 {
     const PhNoise *noise = &model->noise;
@@ -85,17 +85,25 @@ static Path extend(const PhModel *model, size_t at, Path *paths, size_t count, P
     const size_t first = nearest - MIN(nearest, MOST_LEVELS_EACH_WAY);
     const Path *end = paths + MIN(nearest + MOST_LEVELS_EACH_WAY, count);
     Path *path = paths + first + find_path(paths + first, nearest - first + 1, point - reach);
+    const Path *best = &leader;
+    double most = leader.gain;
+    const bool has_echo = noise->memory > 0;
     for (; path < end && path->level < point + reach; path++) {
         const double residual = (point - path->level) * per_spread;
-        const double echo = ph_noise_echo(noise, (previous - path->level) * per_spread);
-        const double stay = path->gain + noise->gains[ph_noise_bin(residual - echo)];
-        const double step = stepped + noise->gains[ph_noise_bin(residual - leader_echo)];
+        const double step_gain = noise->gains[ph_noise_bin(residual - leader_echo)];
+        double stay_gain = step_gain;
+        if (has_echo) {
+            const double echo = ph_noise_echo(noise, (previous - path->level) * per_spread);
+            stay_gain = noise->gains[ph_noise_bin(residual - echo)];
+        }
+        const double stay = path->gain + stay_gain;
+        const double step = stepped + step_gain;
         path->start = step > stay ? at : path->start;
         path->gain = MAX(step, stay);
-        if (path->gain > leader.gain)
-            leader = *path;
+        best = path->gain > most ? path : best;
+        most = MAX(path->gain, most);
     }
-    return leader;
+    return *best;
 }
 
 void ph_levels_fit(PhModel *model, const GArray *levels)

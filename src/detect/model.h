@@ -130,7 +130,9 @@ static inline double ph_noise_echo(const PhNoise *noise, double residual)
 static inline int ph_noise_bin(double surprise)
 {
     const double bin = (surprise + PH_REACH) * PH_BINS_PER_SPREAD + 0.5;
-    return (int)MIN(MAX(bin, 0), PH_BINS - 1);
+    if (G_UNLIKELY(!(bin >= 0 && bin < PH_BINS)))
+        return bin > 0 ? PH_BINS - 1 : 0;
+    return (int)bin;
 }
 
 /* How many independent points `count` successive ones are worth. */
