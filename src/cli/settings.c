@@ -239,6 +239,7 @@ bool ph_settings_read(PhInput *input, PhArena *arena, PhSettings *settings, GErr
     g_autoptr(GHashTable) headers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     if (!ph_input_each_line(input, collect_line, &(Collected){text, headers}, error))
         return false;
+    g_string_replace(text, "\u00a0", " ", 0); /* as pasted from a web page */
     g_autoptr(GKeyFile) file = g_key_file_new();
     if (g_key_file_load_from_data(file, text->str, text->len, G_KEY_FILE_KEEP_TRANSLATIONS,
                                   error) &&

@@ -38,8 +38,9 @@ static void a_file_as_windows_saves_it_reads_the_same(void **state)
 {
     Sandbox *box = *state;
     project_runs(box, SLOWER_BY_5);
-    assert_int_equal(count_findings(box, "\xef\xbb\xbf; noisy\r\n[Rule a]\r\n"
-                                         "  Benchmark = \"parse\" \r\n  MIN_CHANGE = 10 %\r\n"),
+    assert_int_equal(count_findings(box,
+                                    "\xef\xbb\xbf; noisy\r\n[Rule a]\r\n"
+                                    "  Benchmark =\u00a0\"parse\" \r\n  MIN_CHANGE = 10 %\r\n"),
                      0);
     assert_string_equal(box->err, "");
 }

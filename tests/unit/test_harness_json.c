@@ -101,6 +101,9 @@ static void hyperfine_parameters_tell_equal_commands_apart(G_GNUC_UNUSED void **
         "{`command`: `make -j1`, `times`: [1], `parameters`: {`jobs`: `1`, `size`: `2`}}]}",
         "gzip -1 f: wall-time=1000000000 ns\nmake -j1: wall-time=1000000000 ns\nmake -j1 (size=2): "
         "wall-time=1000000000 ns\n");
+    g_autoptr(Read) alike = read_text("{\"results\": [{\"command\": \"a\", \"times\": [1]},"
+                                      "{\"command\": \"a\", \"times\": [2]}]}");
+    assert_contains(alike->warnings->str, "two commands are stored as 'a'");
 }
 
 static void pytest_rounds_are_runs_when_all_are_there(G_GNUC_UNUSED void **state)

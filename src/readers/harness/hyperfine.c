@@ -99,9 +99,25 @@ static bool read_result(PhReading *reading, json_object *result, GError **error)
            emit_summary(reading, result, name, executions, error);
 }
 
+/* Different commands under one -n would pass for samples of one benchmark. */
+static void warn_of_shared_names(const PhReading *reading, const json_object *results)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < ph_json_length(results); i++) {
+        const json_object *result = ph_json_item(results, i);
+        const char *command = ph_json_text(result, "command");
+        if (command && !g_hash_table_add(names, name_of(result, command)))
+            ph_reading_warn(reading,
+                            "two commands are stored as '%s'; if they differ, give each its own -n",
+                            command);
+    }
+}
+
 static bool read_document(PhReading *reading, json_object *document, GError **error)
 {
     const json_object *results = ph_json_require(document, "results", json_type_array, error);
+    if (results)
+        warn_of_shared_names(reading, results);
     return results && ph_json_each(reading, results, read_result, error);
 }
 
