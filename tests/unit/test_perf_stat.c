@@ -182,6 +182,7 @@ static void cgroups_are_never_added(G_GNUC_UNUSED void **state)
         SYSTEM_HEADER "  9      cycles:u   jobs\n  4      cycles:u   jobs/one\n" FOOTER;
     assert_near(only(text, "cycles:u"), 9, 0);
     assert_near(only(text, "cycles@jobs/one:u"), 4, 0);
+    assert_near(only(HEADER "  7      cache misses\n" FOOTER, "cache-misses"), 7, 0);
 }
 
 static void shares_without_counts_are_kept(G_GNUC_UNUSED void **state)

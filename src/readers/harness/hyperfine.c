@@ -100,7 +100,7 @@ static bool read_result(PhReading *reading, json_object *result, GError **error)
 }
 
 /* Different commands under one -n would pass for samples of one benchmark. */
-static void warn_of_shared_names(const PhReading *reading, const json_object *results)
+static void warn_of_shared_names(PhReading *reading, const json_object *results)
 {
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < ph_json_length(results); i++) {

@@ -113,6 +113,10 @@ static bool read_event(char *text, PhStatRow *row)
         count++;
     if (count == 0 || count > MOST_WORDS)
         return false;
+    /* The first versions wrote "cache misses", which is no event in a cgroup. */
+    g_autofree char *joined = count == 2 ? g_strjoin("-", words[0], words[1], NULL) : NULL;
+    if (joined && ph_catalog_find(joined))
+        return ph_stat_row_set_event(row, joined, "");
     const char **word = words;
     const char *unit = "";
     if (count > 1 && !strchr("([", *words[1]) && is_unit(*word, hugs_count))
