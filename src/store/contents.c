@@ -8,17 +8,51 @@ static PhParameter number_parameter(PhNumber number)
     return number.is_whole ? INTEGER(number.whole) : REAL(number.real);
 }
 
-static bool insert_value(PhRowIds *ids, int64_t run_row, const PhValue *value, GError **error)
+/* OR FAIL spares each row a statement journal; a failure ends the transaction anyway. */
+#define INSERT_VALUES "INSERT OR FAIL INTO measurement VALUES "
+#define ONE_ROW "(?1, ?, ?, ?, ?)"
+#define TWO_ROWS ONE_ROW ", " ONE_ROW
+#define FOUR_ROWS TWO_ROWS ", " TWO_ROWS
+#define MOST_ROWS 8
+#define ROW_PARAMETERS 4
+
+/* Starting a statement costs as much as inserting a row, so each takes several. Largest first. */
+static const struct {
+    size_t rows;
+    const char *sql;
+} inserts[] = {
+    {MOST_ROWS, INSERT_VALUES FOUR_ROWS ", " FOUR_ROWS},
+    {4, INSERT_VALUES FOUR_ROWS},
+    {2, INSERT_VALUES TWO_ROWS},
+    {1, INSERT_VALUES ONE_ROW},
+};
+
+static bool insert_rows(PhRowIds *ids, const char *sql, int64_t run_row, const PhValue *values,
+                        size_t count, GError **error)
 {
-    int64_t metric = 0;
-    if (!ph_metric_row(ids, value, &metric, error))
-        return false;
-    /* OR FAIL spares each row a statement journal; a failure ends the transaction anyway. */
-    return ph_sql_run(ids->store, "INSERT OR FAIL INTO measurement VALUES (?, ?, ?, ?, ?)",
-                      WITH(INTEGER(run_row), INTEGER(metric), number_parameter(value->number),
-                           value->running == 1 ? NO_VALUE : REAL(value->running),
-                           value->deviation == 0 ? NO_VALUE : REAL(value->deviation)),
-                      error);
+    PhParameter parameters[1 + MOST_ROWS * ROW_PARAMETERS];
+    PhParameter *next = parameters;
+    *next++ = INTEGER(run_row);
+    for (const PhValue *value = values; value < values + count; value++) {
+        int64_t metric = 0;
+        if (!ph_metric_row(ids, value, &metric, error))
+            return false;
+        *next++ = INTEGER(metric);
+        *next++ = number_parameter(value->number);
+        *next++ = value->running == 1 ? NO_VALUE : REAL(value->running);
+        *next++ = value->deviation == 0 ? NO_VALUE : REAL(value->deviation);
+    }
+    return ph_sql_run(ids->store, sql, parameters, error);
+}
+
+static bool insert_values(PhRowIds *ids, int64_t run_row, const PhValue *values, size_t count,
+                          GError **error)
+{
+    for (size_t i = 0, done = 0; i < G_N_ELEMENTS(inserts); i++)
+        for (; count - done >= inserts[i].rows; done += inserts[i].rows)
+            if (!insert_rows(ids, inserts[i].sql, run_row, values + done, inserts[i].rows, error))
+                return false;
+    return true;
 }
 
 static bool insert_cost(PhRowIds *ids, int64_t run_row, const PhCost *cost, GError **error)
@@ -43,10 +77,9 @@ static bool insert_profile(PhRowIds *ids, int64_t run_row, const PhRun *run, GEr
 
 bool ph_insert_contents(PhRowIds *ids, int64_t run_row, const PhRun *run, GError **error)
 {
-    for (guint i = 0; i < run->values->len; i++)
-        if (!insert_value(ids, run_row, &g_array_index(run->values, PhValue, i), error))
-            return false;
-    return insert_profile(ids, run_row, run, error);
+    const PhValue *values = (const void *)run->values->data;
+    return insert_values(ids, run_row, values, run->values->len, error) &&
+           insert_profile(ids, run_row, run, error);
 }
 
 enum { ABSENT = -1, DIFFERENT, EQUAL };
@@ -82,7 +115,7 @@ bool ph_complete_contents(PhRowIds *ids, int64_t run_row, const PhRun *run, size
         const PhValue *value = &g_array_index(run->values, PhValue, i);
         int64_t match = ABSENT;
         if (!match_value(ids->store, run_row, value, &match, error) ||
-            (match == ABSENT && !insert_value(ids, run_row, value, error)))
+            (match == ABSENT && !insert_values(ids, run_row, value, 1, error)))
             return false;
         *added += match == ABSENT;
     }
