@@ -110,8 +110,9 @@ typedef enum {
     PH_READ_VALUES = 0,
     PH_READ_PROFILES = 1 << 0,
     PH_READ_EXCLUDED = 1 << 1,    /* excluded runs too */
-    PH_READ_IN_ORDER = 1 << 2,    /* alike in every copy, as one benchmark's always are; with ids */
+    PH_READ_IN_ORDER = 1 << 2,    /* alike in every copy of the data; with ids */
     PH_READ_AS_INGESTED = 1 << 3, /* names before any rename, and only dates that were stated */
+    PH_READ_BARE = 1 << 4,        /* without the runs' own dates and repeats, which is quicker */
 } PhReadFlags;
 
 /*

@@ -301,7 +301,7 @@ PhDataset *ph_dataset_load(PhSession *session, const PhStretch *stretch, GError 
         loader.position = (uint32_t)(oldest - g_array_index(places, size_t, i));
         const PhFilter filter = {loader.dataset->commits[loader.position]->id, stretch->machine,
                                  stretch->benchmark, session->request->benchmarks};
-        if (!ph_store_read_runs(session->request->store, &filter, PH_READ_VALUES, add_stored_run,
+        if (!ph_store_read_runs(session->request->store, &filter, PH_READ_BARE, add_stored_run,
                                 &loader, error))
             return NULL;
         finish_batch(&loader);

@@ -24,11 +24,11 @@ static const char *const queries[] = {
     [PH_NAMES_BRANCHES_AT] =
         "SELECT branch FROM commits CROSS JOIN commit_branch ON commit_id = id WHERE name = ?",
     [PH_NAMES_MACHINES_AT] =
-        "SELECT DISTINCT current FROM commits CROSS JOIN batch ON batch.commit_id = commits.id"
+        "SELECT current FROM commits CROSS JOIN batch ON batch.commit_id = commits.id"
         " CROSS JOIN machine ON machine.id = machine_id WHERE commits.name = ?"
         " AND (NOT EXISTS (SELECT 1 FROM decision WHERE kind = 'exclude')"
         "  OR EXISTS (SELECT 1 FROM run WHERE run.commit_id = commits.id AND batch_id = batch.id"
-        "   AND exclusion(run.uid, batch.uid) IS NULL))",
+        "   AND exclusion(run.uid, batch.uid) IS NULL)) GROUP BY machine_id",
     [PH_NAMES_NEWEST_WITH] =
         "SELECT commits.name FROM commits WHERE EXISTS (SELECT 1 FROM benchmark"
         " CROSS JOIN run ON commit_id = commits.id AND benchmark_id = benchmark.id"

@@ -24,6 +24,7 @@ typedef struct {
     /* The commit being read. */
     int64_t commit_row, date;
     GHashTable *batches; /* row id to Batch, for those that the filter selects */
+    int64_t only_batch;  /* its row id, where the commit has no other on any machine; or 0 */
 
     PhRun *run; /* being read; it borrows all its strings */
     PhPortableId id;
@@ -38,17 +39,23 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scan, scan_clear)
 
 enum { RUN, BENCHMARK, BATCH, UID, POSITION, DATE, REPEATS };
 
-#define SELECT_RUNS                                                                                \
-    "SELECT run.id, benchmark_id, batch_id, run.uid, position, date, repeats FROM run"
-#define SELECT_SORTED_RUNS                                                                         \
-    SELECT_RUNS " CROSS JOIN batch ON batch.id = batch_id WHERE run.commit_id = ?1"
+#define SELECT_RUNS "SELECT run.id, benchmark_id, batch_id, run.uid, position, date, repeats"
+#define OF_COMMIT " FROM run CROSS JOIN batch ON batch.id = batch_id WHERE run.commit_id = ?1"
 /* By nothing that depends on row ids, so that the order is the same in any copy of the data. */
 #define IN_ORDER " ORDER BY ingested, batch.uid, position, run.uid"
 
-static const char runs_of_one_batch[] = SELECT_RUNS " WHERE commit_id = ?1";
-static const char runs_in_order[] = SELECT_SORTED_RUNS IN_ORDER;
-static const char runs_of_benchmark[] = SELECT_SORTED_RUNS
-    " AND benchmark_id IN (SELECT id FROM benchmark WHERE current = ?2)" IN_ORDER;
+#define OF_BENCHMARK                                                                               \
+    " FROM benchmark CROSS JOIN run ON run.commit_id = ?1 AND benchmark_id = benchmark.id"         \
+    " CROSS JOIN batch ON batch.id = batch_id WHERE current = ?2"
+
+/* Setting up a sort costs as much as reading a hundred runs, so it is done only where needed. */
+static const char all_runs[] = SELECT_RUNS OF_COMMIT;
+static const char all_runs_in_order[] = SELECT_RUNS OF_COMMIT IN_ORDER;
+static const char runs_of_benchmark[] = SELECT_RUNS OF_BENCHMARK;
+static const char runs_of_benchmark_in_order[] = SELECT_RUNS OF_BENCHMARK IN_ORDER;
+/* The index holds all of this. */
+static const char bare_runs_of_only_batch[] =
+    "SELECT id, benchmark_id, ?3, uid FROM run WHERE commit_id = ?1";
 
 static const PhValue *metric_of(PhStore *store, int64_t row, GError **error)
 {
@@ -91,12 +98,15 @@ static bool load_batches(Scan *scan, GError **error)
     g_hash_table_remove_all(scan->batches);
     g_auto(PhQuery) query =
         ph_query(scan->store,
-                 "SELECT batch.id, uid, iif(?3, name, current), branch, cpu, ingested, files, job"
-                 " FROM batch CROSS JOIN machine ON machine.id = machine_id"
-                 " WHERE commit_id = ?1 AND (?2 IS NULL OR current = ?2)",
+                 "SELECT batch.id, uid, iif(?3, name, current), branch, cpu, ingested, files, job,"
+                 " ?2 IS NULL OR current = ?2"
+                 " FROM batch CROSS JOIN machine ON machine.id = machine_id WHERE commit_id = ?1",
                  WITH(INTEGER(scan->commit_row), TEXT(scan->filter->machine),
                       INTEGER(scan->flags & PH_READ_AS_INGESTED)));
-    while (ph_query_next(&query)) {
+    for (bool is_first = true; ph_query_next(&query); is_first = false) {
+        scan->only_batch = is_first ? ph_column_integer(&query, 0) : 0;
+        if (!ph_column_integer(&query, 8))
+            continue;
         Batch *batch = g_new(Batch, 1);
         *batch = (Batch){
             .uid = ph_column_integer(&query, 1),
@@ -171,7 +181,7 @@ static bool load_values(Scan *scan, int64_t run_row, GError **error)
     for (; stands_on(values, run_row); ph_query_next(values))
         if (!add_value(scan, values, error))
             return false;
-    if (scan->flags & PH_READ_IN_ORDER)
+    if (scan->flags & PH_READ_IN_ORDER || scan->filter->benchmark)
         g_array_sort(scan->run->values, by_metric);
     return values->status == SQLITE_ROW || ph_query_finish(values, error);
 }
@@ -184,9 +194,11 @@ static bool deliver_run(Scan *scan, const PhQuery *row, const Batch *batch, GErr
     run->cpu = batch->cpu;
     run->batch = batch->id.text;
     run->date = scan->flags & PH_READ_AS_INGESTED ? PH_NO_DATE : scan->date;
-    if (!ph_column_is_null(row, DATE))
-        run->date = ph_column_integer(row, DATE);
-    run->repeats = (unsigned)ph_column_integer(row, REPEATS);
+    if (!(scan->flags & PH_READ_BARE)) {
+        if (!ph_column_is_null(row, DATE))
+            run->date = ph_column_integer(row, DATE);
+        run->repeats = (unsigned)ph_column_integer(row, REPEATS);
+    }
     PhOrigin origin = batch->origin;
     if (scan->flags & PH_READ_IN_ORDER) {
         origin.position = ph_column_integer(row, POSITION);
@@ -217,18 +229,25 @@ static bool read_run(Scan *scan, const PhQuery *row, GError **error)
     return !is_wanted || deliver_run(scan, row, batch, error);
 }
 
+static const char *choose_query(const Scan *scan)
+{
+    const bool in_order = g_hash_table_size(scan->batches) > 1 || scan->flags & PH_READ_IN_ORDER;
+    if (scan->filter->benchmark)
+        return in_order ? runs_of_benchmark_in_order : runs_of_benchmark;
+    if (in_order)
+        return all_runs_in_order;
+    return scan->only_batch && scan->flags & PH_READ_BARE ? bare_runs_of_only_batch : all_runs;
+}
+
 static bool read_commit(Scan *scan, GError **error)
 {
     if (!load_batches(scan, error))
         return false;
-    const guint batches = g_hash_table_size(scan->batches);
-    if (batches == 0)
+    if (g_hash_table_size(scan->batches) == 0)
         return true;
-    const bool needs_sorting = batches > 1 || scan->flags & PH_READ_IN_ORDER;
-    const char *sql = needs_sorting ? runs_in_order : runs_of_one_batch;
-    g_auto(PhQuery) query =
-        ph_query(scan->store, scan->filter->benchmark ? runs_of_benchmark : sql,
-                 WITH(INTEGER(scan->commit_row), TEXT(scan->filter->benchmark)));
+    g_auto(PhQuery) query = ph_query(
+        scan->store, choose_query(scan),
+        WITH(INTEGER(scan->commit_row), TEXT(scan->filter->benchmark), INTEGER(scan->only_batch)));
     while (ph_query_next(&query))
         if (!read_run(scan, &query, error))
             return false;
@@ -241,8 +260,6 @@ bool ph_store_read_runs(PhStore *store, const PhFilter *filter, PhReadFlags flag
     g_autoptr(PhRun) run = ph_run_new();
     g_autoptr(GHashTable) batches = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_auto(Scan) scan = {store, filter, flags, func, data, .batches = batches, .run = run};
-    if (filter->benchmark)
-        scan.flags |= PH_READ_IN_ORDER;
     g_auto(PhQuery) commits =
         ph_query(store,
                  filter->commit ? "SELECT id, date, name, subject FROM commits WHERE name = ?"
