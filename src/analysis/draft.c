@@ -44,6 +44,11 @@ static int worst_finding_first(const void *left, const void *right)
     return order ? order : by_size(a->change_pct, b->change_pct);
 }
 
+void ph_sort_findings(GArray *found)
+{
+    g_array_sort(found, worst_finding_first);
+}
+
 static int worst_row_first(const void *left, const void *right)
 {
     const PhComparison *a = &((const PhRow *)left)->comparison;
@@ -97,7 +102,7 @@ static PhSummary summarise(const PhReport *report, const GArray *rows)
 
 static void lay_out(PhArena *arena, PhDraft *draft, PhReport *report)
 {
-    g_array_sort(draft->found, worst_finding_first);
+    ph_sort_findings(draft->found);
     g_array_sort(draft->rows, worst_row_first);
     report->finding_count = draft->found->len;
     report->findings = ph_arena_alloc(arena, PhFinding, report->finding_count);

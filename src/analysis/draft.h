@@ -15,6 +15,9 @@ PhDraft ph_draft_new(PhReportKind kind);
 void ph_draft_clear(PhDraft *draft);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PhDraft, ph_draft_clear)
 
+/* Worst first. */
+void ph_sort_findings(GArray *found);
+
 /* Ends the session. The rows' reasons for failing a gate have been given. */
 PhReport *ph_draft_finish(PhSession *session, PhDraft *draft, GError **error);
 

@@ -70,6 +70,7 @@ static PhComparison *find_row(GHashTable *rows, const char *machine, const char 
 
 void ph_gate_history(PhSession *session, PhDraft *history, const GArray *last_rows)
 {
+    ph_sort_findings(history->found);
     g_autoptr(GHashTable) rows = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < history->rows->len; i++) {
         PhComparison *row = &g_array_index(history->rows, PhRow, i).comparison;
@@ -83,7 +84,8 @@ void ph_gate_history(PhSession *session, PhDraft *history, const GArray *last_ro
             row->unjudged = last->unjudged;
         }
     }
-    for (guint i = 0; i < history->found->len; i++) {
+    /* The worst comes last, and so gives the reason. */
+    for (guint i = history->found->len; i-- > 0;) {
         const PhFound *found = &g_array_index(history->found, PhFound, i);
         const PhFinding *finding = &found->finding;
         PhComparison *row = find_row(rows, finding->machine, finding->benchmark);
@@ -119,14 +121,18 @@ static const char *why_unjudged(PhSession *session, const PhReport *report)
                : "nothing could be judged: no benchmark has an earlier result to be compared with";
 }
 
-/* The first benchmark's reason, and how many more have one; NULL if none has. */
+/* The worst benchmark's reason, and how many more have one; NULL if none has. */
 static const char *sum_up(PhArena *arena, const PhReport *report, bool of_failures)
 {
     const PhComparison *first = NULL;
     size_t count = 0;
+    const PhFinding *worst = report->finding_count > 0 ? report->findings : NULL;
     for (size_t i = 0; i < report->benchmark_count; i++) {
         const PhComparison *row = &report->benchmarks[i];
-        if ((of_failures ? row->failure : row->unjudged) && count++ == 0)
+        if (!(of_failures ? row->failure : row->unjudged))
+            continue;
+        if (count++ == 0 || (worst && g_str_equal(worst->benchmark, row->benchmark) &&
+                             g_str_equal(worst->machine, row->machine)))
             first = row;
     }
     if (!first)

@@ -20,6 +20,17 @@ static void a_regression_fails_and_the_last_line_says_why(void **state)
     project_runs(box, "perfhist report ..n019 --check; perfhist report n022.. --check");
 }
 
+static void the_last_line_names_the_worst_finding(void **state)
+{
+    Sandbox *box = *state;
+    project_exits(
+        box, 1,
+        "export NOISE=0; (series a cycles 20:1000 40:1300;"
+        "series b cycles 20:1000 20:2000 10:1100 10:1200) | store; perfhist report --check");
+    assert_contains(last_line(box->err), "b regressed: cycles +100% at n020");
+    assert_contains(last_line(box->err), "and 1 more");
+}
+
 static void an_unconfirmed_change_counts_until_it_is_confirmed_or_gone(void **state)
 {
     Sandbox *box = *state;
@@ -168,6 +179,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         sandbox_test(a_regression_fails_and_the_last_line_says_why),
+        sandbox_test(the_last_line_names_the_worst_finding),
         sandbox_test(an_unconfirmed_change_counts_until_it_is_confirmed_or_gone),
         sandbox_test(of_two_batches_that_disagree_the_newer_counts),
         sandbox_test(a_recovered_regression_passes),
