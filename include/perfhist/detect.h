@@ -24,6 +24,8 @@ typedef struct {
     double before, after; /* the levels */
     double noise;         /* one standard deviation, in the values' unit, at the level before */
     bool confirmed;       /* false while the newest points could still be a spike */
+    double
+        chance; /* that noise makes such a step anywhere in the series; 0 if it is beyond doubt */
 } PhChange;
 
 typedef struct {
@@ -39,6 +41,12 @@ typedef struct {
 PhFit *ph_detect_changes(const double *values, size_t count, bool deterministic);
 void ph_fit_free(PhFit *fit);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PhFit, ph_fit_free)
+
+/*
+ * Among many series, noise makes a few steps that each would pass alone. Gives the largest `chance`
+ * to confirm among those of all the changes found in `series_count` series. Reorders `chances`.
+ */
+double ph_detect_chance_limit(double *chances, size_t count, size_t series_count);
 
 /* Two commits are judged on at most this many points up to each. */
 #define PH_HISTORY_WINDOW 100

@@ -264,7 +264,8 @@ static bool add_suspects(Case *c, const Metric *deciding, GError **error)
     if (!find_between(c, error))
         return false;
     PhEvidence *evidence = &c->row.comparison.evidence;
-    const PhChange *step = c->between->len > 1 ? find_main_step(c, deciding) : NULL;
+    const PhChange *step =
+        deciding->after.series && c->between->len > 1 ? find_main_step(c, deciding) : NULL;
     if (!step) {
         const PhNode *before = node_of(&c->pair->before);
         const bool is_ancestor = ph_dataset_position(c->pair->after.dataset, before) != PH_NOWHERE;

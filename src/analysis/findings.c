@@ -138,8 +138,10 @@ static void join(PhFound *direct, const PhFound *other)
     direct->last_joined = other->series;
     if (other->finding.kind != PH_CHANGE_STEP)
         return;
-    direct->finding.confirmed |=
-        other->finding.confirmed && other->finding.status == direct->finding.status;
+    if (other->finding.status == direct->finding.status) {
+        direct->finding.confirmed |= other->finding.confirmed;
+        direct->change.chance = fmin(direct->change.chance, other->change.chance);
+    }
     const bool is_within =
         other->previous >= direct->previous && other->position <= direct->position;
     const bool is_as_narrow =

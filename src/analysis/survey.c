@@ -42,15 +42,45 @@ static GPtrArray *machines_in_range(PhSession *session, PhSurvey *survey, GError
     return ph_machines_at(session, (PhNode *const *)nodes->pdata, nodes->len, error);
 }
 
-static void find_in_dataset(PhSession *session, const PhDataset *dataset, PhSurvey *survey)
+static size_t count_fitted(const PhDataset *dataset)
 {
-    const size_t start = ph_survey_start(survey, dataset);
-    g_autoptr(GArray) found = ph_found_new();
-    for (guint i = 0; i < dataset->tracks->len; i++)
-        ph_find_in_track(session, dataset, dataset->tracks->pdata[i], found);
+    size_t count = 0;
+    for (guint i = 0; i < dataset->tracks->len; i++) {
+        const GPtrArray *series = ((const PhTrack *)dataset->tracks->pdata[i])->series;
+        for (guint j = 0; j < series->len; j++)
+            count += ((const PhSeries *)series->pdata[j])->fit != NULL;
+    }
+    return count;
+}
+
+static void allow_for_number(GArray *found, size_t series_count)
+{
+    g_autofree double *chances = g_new(double, found->len);
     for (guint i = 0; i < found->len; i++)
-        if (ph_found_clip(&g_array_index(found, PhFound, i), start))
-            g_array_append_val(survey->found, g_array_index(found, PhFound, i));
+        chances[i] = g_array_index(found, PhFound, i).change.chance;
+    const double limit = ph_detect_chance_limit(chances, found->len, series_count);
+    for (guint i = 0; i < found->len; i++) {
+        PhFound *one = &g_array_index(found, PhFound, i);
+        one->finding.confirmed &= one->change.chance <= limit;
+    }
+}
+
+static void find_in_range(PhSession *session, PhSurvey *survey)
+{
+    g_autoptr(GArray) found = ph_found_new();
+    size_t series_count = 0;
+    for (guint i = 0; i < survey->datasets->len; i++) {
+        const PhDataset *dataset = survey->datasets->pdata[i];
+        for (guint j = 0; j < dataset->tracks->len; j++)
+            ph_find_in_track(session, dataset, dataset->tracks->pdata[j], found);
+        series_count += count_fitted(dataset);
+    }
+    allow_for_number(found, series_count);
+    for (guint i = 0; i < found->len; i++) {
+        PhFound *one = &g_array_index(found, PhFound, i);
+        if (ph_found_clip(one, ph_survey_start(survey, one->dataset)))
+            g_array_append_val(survey->found, *one);
+    }
 }
 
 bool ph_survey(PhSession *session, const PhRange *range, const char *benchmark, PhLoad load,
@@ -73,7 +103,6 @@ bool ph_survey(PhSession *session, const PhRange *range, const char *benchmark, 
     /* The search is the long part, and writers need not wait for it. */
     if (!ph_store_end(session->request->store, error))
         return false;
-    for (guint i = 0; i < survey->datasets->len; i++)
-        find_in_dataset(session, survey->datasets->pdata[i], survey);
+    find_in_range(session, survey);
     return ph_store_begin_read(session->request->store, error);
 }

@@ -6,7 +6,7 @@ static const PhLevel *level_at(const PhFit *fit, size_t index)
     return &g_array_index(fit->levels, PhLevel, index);
 }
 
-static void add_step(PhFit *fit, const PhLevel *after, bool confirmed)
+static void add_step(PhFit *fit, const PhLevel *after, bool confirmed, double chance)
 {
     const PhLevel *before = after - 1;
     /* Only the near end of a drift stands for the level beside a step. */
@@ -23,6 +23,7 @@ static void add_step(PhFit *fit, const PhLevel *after, bool confirmed)
         .after = after->first,
         .noise = before->noise,
         .confirmed = confirmed,
+        .chance = chance,
     };
     g_array_append_val(fit->changes, step);
 }
@@ -74,8 +75,13 @@ static void fit_noisy(PhFit *fit, const double *values, size_t count)
         const PhPiece *piece = ph_piece(model, i);
         const PhLevel level = level_of(model, piece);
         g_array_append_val(fit->levels, level);
-        if (i > 0 && !piece->joined)
-            add_step(fit, level_at(fit, i), !piece->unconfirmed);
+        if (i > 0 && !piece->joined) {
+            /* Beside a drift there is no level to test against, and the drift's fit has chosen it.
+             */
+            const bool is_flat = piece->rise == 0 && piece[-1].rise == 0;
+            add_step(fit, level_at(fit, i), !piece->unconfirmed,
+                     is_flat ? ph_steps_chance_anywhere(model, piece) : 0);
+        }
         if (piece->rise != 0)
             add_drift(fit, model, i);
     }
@@ -91,7 +97,7 @@ static void fit_exact(PhFit *fit, const double *values, size_t count)
         const PhLevel level = {start, end, values[start], values[start]};
         g_array_append_val(fit->levels, level);
         if (start > 0)
-            add_step(fit, level_at(fit, fit->levels->len - 1), true);
+            add_step(fit, level_at(fit, fit->levels->len - 1), true, 0);
     }
     fit->too_short = count < 2;
 }

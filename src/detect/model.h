@@ -175,6 +175,9 @@ void ph_steps_prune(PhModel *model);
 /* Confirms or drops the last step, or adds an unconfirmed one among the newest points. */
 void ph_steps_judge_newest(PhModel *model);
 
+/* The chance that noise makes a step like the one before `piece` anywhere; 0 if it is obvious. */
+double ph_steps_chance_anywhere(const PhModel *model, const PhPiece *piece);
+
 /* ---- drift.c ---- */
 
 /* Replaces steps with a drift wherever that explains the points better. */

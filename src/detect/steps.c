@@ -206,3 +206,9 @@ void ph_steps_judge_newest(PhModel *model)
     }
     look_for_newest_step(model);
 }
+
+double ph_steps_chance_anywhere(const PhModel *model, const PhPiece *piece)
+{
+    const Step step = step_before(model, piece);
+    return is_obvious(&model->series, &step) ? 0 : step.chance * model->series.count;
+}

@@ -53,6 +53,16 @@ static void of_two_batches_that_disagree_the_newer_counts(void **state)
     assert_near(json_number(box, "/benchmarks/0/change_pct"), 0, 1);
 }
 
+static void a_faint_step_among_many_benchmarks_is_shown_and_fails_no_gate(void **state)
+{
+    Sandbox *box = *state;
+    project_exits(box, 1,
+                  "NOISE=0.02 series faint cycles 30:1000000 30:1020000 | store;"
+                  "perfhist report --check");
+    project_runs(box, "seq -f n059,,s%%g,cycles,1000 300 | store; perfhist report --check -f json");
+    assert_json(box, "/findings/0/confirmed", "false");
+}
+
 static void a_recovered_regression_passes(void **state)
 {
     Sandbox *box = *state;
@@ -182,6 +192,7 @@ int main(void)
         sandbox_test(the_last_line_names_the_worst_finding),
         sandbox_test(an_unconfirmed_change_counts_until_it_is_confirmed_or_gone),
         sandbox_test(of_two_batches_that_disagree_the_newer_counts),
+        sandbox_test(a_faint_step_among_many_benchmarks_is_shown_and_fails_no_gate),
         sandbox_test(a_recovered_regression_passes),
         sandbox_test(an_unmeasured_newer_side_needs_allow_ancestor),
         sandbox_test(a_missing_benchmark_outranks_a_regression),

@@ -255,6 +255,15 @@ static void a_count_that_every_release_changes_stays_exact(G_GNUC_UNUSED void **
     assert_int_equal(fit->changes->len, G_N_ELEMENTS(walk) - 1);
 }
 
+static void a_faint_step_needs_few_series_or_company(G_GNUC_UNUSED void **state)
+{
+    assert_near(ph_detect_chance_limit((double[]){1e-3}, 1, 10), 1e-3, 0);
+    assert_near(ph_detect_chance_limit((double[]){1e-3, 0}, 2, 1000), 0, 0);
+    double company[50] = {1e-3};
+    assert_near(ph_detect_chance_limit(company, G_N_ELEMENTS(company), 1000), 1e-3, 0);
+    assert_near(ph_detect_chance_limit(NULL, 0, 0), 0, 0);
+}
+
 static void assert_sound(const PhFit *fit, size_t count)
 {
     size_t covered = 0;
@@ -313,6 +322,7 @@ int main(void)
         cmocka_unit_test(a_short_history_shows_only_an_obvious_change),
         cmocka_unit_test(zero_and_negative_values_are_values),
         cmocka_unit_test(a_deterministic_count_is_exact_until_it_varies),
+        cmocka_unit_test(a_faint_step_needs_few_series_or_company),
         cmocka_unit_test(a_count_that_every_release_changes_stays_exact),
         cmocka_unit_test(any_values_give_a_sound_fit),
     };
