@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #define PROGRESS_INTERVAL_US (G_USEC_PER_SEC / 2)
+/* A message that quotes a huge piece of input keeps this much at each end: its place and cause. */
+#define MESSAGE_END_BYTES ((size_t)1000)
 #define ERASE_LINE "\r\033[K"
 
 /* There is one terminal, so there is one of these. A thread draws it, as the work does not pause.
@@ -73,9 +75,14 @@ void ph_console_say(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    g_autoptr(GString) message = g_string_new(NULL);
+    g_string_vprintf(message, format, arguments);
     va_end(arguments);
-    g_autofree char *printable = ph_text_printable(g_strdelimit(message, "\n", ' '));
+    if (message->len > 2 * MESSAGE_END_BYTES) {
+        g_string_erase(message, MESSAGE_END_BYTES, message->len - 2 * MESSAGE_END_BYTES);
+        g_string_insert(message, MESSAGE_END_BYTES, "...");
+    }
+    g_autofree char *printable = ph_text_printable(g_strdelimit(message->str, "\n", ' '));
     g_mutex_lock(&progress.lock);
     erase_progress();
     fprintf(stderr, "perfhist: %s\n", printable);

@@ -57,6 +57,15 @@ static void what_is_missing_is_asked_for(void **state)
     assert_contains(box->err, "perf-stat");
 }
 
+static void a_message_quotes_little_of_a_huge_word(void **state)
+{
+    Sandbox *box = *state;
+    project_exits(box, 2, "printf 'run a cycles=%%090000dend\\n' 1 | perfhist ingest --commit a");
+    assert_in_range(strlen(box->err), 100, 2100);
+    assert_contains(box->err, "standard input:1: run a: bad counter");
+    assert_contains(box->err, "01end");
+}
+
 static void a_dry_run_shows_what_was_understood_and_stores_nothing(void **state)
 {
     Sandbox *box = *state;
@@ -127,6 +136,7 @@ int main(void)
         sandbox_test(one_bad_file_stores_nothing),
         sandbox_test(a_file_s_stem_names_its_benchmark),
         sandbox_test(what_is_missing_is_asked_for),
+        sandbox_test(a_message_quotes_little_of_a_huge_word),
         sandbox_test(a_dry_run_shows_what_was_understood_and_stores_nothing),
         sandbox_test(another_cpu_on_the_same_machine_draws_a_warning),
         sandbox_test(labels_are_ordered_by_date_and_then_by_arrival),
