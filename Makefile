@@ -112,7 +112,8 @@ test: all $(RESULTS) ## run the test suites; ONLY=GLOB picks some
 coverage: ## run the tests, and count the lines of src that they reach
 	@mkdir -p $(BUILD)/coverage/html && find $(BUILD)/coverage -name '*.gcda' -delete
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/coverage CC=gcc CFLAGS='-O0 -g --coverage' test
-	gcovr --filter src/ --print-summary --html-details $(BUILD)/coverage/html/index.html \
+	@# gcov can print a branch count of -1, which gcovr refuses; no line count rests on it.
+	gcovr --gcov-ignore-parse-errors --filter src/ --print-summary --html-details $(BUILD)/coverage/html/index.html \
 		$(BUILD)/coverage/src
 
 # Style
