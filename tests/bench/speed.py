@@ -40,8 +40,8 @@ class Row:
     detail: str = ""
 
 
-def ratio(work: str, cost: Cost, baseline: Cost, bar: float) -> Row:
-    return Row(work, cost.cpu / baseline.cpu, bar,
+def ratio(work: str, cost: Cost, baseline: Cost, bar: float, by_clock: bool = False) -> Row:
+    return Row(work, cost.elapsed / baseline.elapsed if by_clock else cost.cpu / baseline.cpu, bar,
                f"{cost.cpu:.3g} s / {baseline.cpu:.3g} s; "
                f"elapsed {cost.elapsed:.3g} s / {baseline.elapsed:.3g} s")
 
@@ -131,13 +131,18 @@ def asv(scratch: Path) -> Iterator[Row]:
     history = History(range(len(ids)), metrics=1, name=ids.__getitem__)
     write_asv_results(folder.path, history, ids)
     folder.create("perfhist", "ingest", folder.table(history), repeats=1)
+    # asv publishes through workers that it does not wait for, so its CPU time leaves them out. The
+    # clock counts them, with both programs held to one core.
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
     yield ratio("HTML report, 1,000 commits of 100 benchmarks / asv publish",
                 folder.run("perfhist", "report", "--format", "html"),
-                folder.run("asv", "publish", repeats=1), 0.04)
+                folder.run("asv", "publish", repeats=1), 0.04, by_clock=True)
     pair = ids[len(ids) // 2], ids[-1]
     yield ratio("compare / asv compare",
                 folder.run("perfhist", "compare", *pair, repeats=QUICK_REPEATS),
-                folder.run("asv", "compare", "--machine", "bench", *pair), 0.2)
+                folder.run("asv", "compare", "--machine", "bench", *pair), 0.2, by_clock=True)
+    os.sched_setaffinity(0, cores)
 
 
 def whole_database(scratch: Path, history: History, repeats: int) -> dict[str, Cost]:
