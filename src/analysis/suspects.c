@@ -3,6 +3,7 @@
 
 #include "perfhist/changes.h"
 #include "perfhist/source.h"
+#include "perfhist/text.h"
 
 #include <math.h>
 
@@ -225,7 +226,7 @@ static void note_file(Inquiry *inquiry, const char *path)
         return;
     }
     const char *extension = strrchr(path, '.') + 1;
-    if (!g_ptr_array_find_with_equal_func(inquiry->extensions, extension, g_str_equal, NULL))
+    if (!ph_names_contain(inquiry->extensions, extension))
         g_ptr_array_add(inquiry->extensions, (void *)extension);
 }
 

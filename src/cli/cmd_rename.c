@@ -38,7 +38,7 @@ static bool find_subject(PhStore *store, const char *word, const char *name, boo
         GPtrArray *names = candidates(store, &subjects[i], undo, error);
         if (!names)
             return false;
-        const bool has_it = g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL);
+        const bool has_it = ph_names_contain(names, name);
         g_ptr_array_extend_and_steal(all, names);
         if (has_it && *found)
             return ph_fail(error, PH_ERROR_USAGE,

@@ -5,7 +5,6 @@
 #include <math.h>
 
 #define SHORT_COMMIT_DIGITS 7
-#define SHA1_DIGITS 40
 #define COMPARABLE_RATIO 3
 /* Comparing names takes the product of their lengths, and nobody mistypes a longer one. */
 #define LONGEST_TYPED_NAME 256
@@ -213,5 +212,5 @@ bool ph_text_is_hex(const char *text, size_t shortest)
 
 char *ph_text_short_commit(const char *id)
 {
-    return ph_text_is_hex(id, SHA1_DIGITS) ? g_strndup(id, SHORT_COMMIT_DIGITS) : g_strdup(id);
+    return ph_text_is_full_id(id) ? g_strndup(id, SHORT_COMMIT_DIGITS) : g_strdup(id);
 }
