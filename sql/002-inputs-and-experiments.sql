@@ -98,10 +98,12 @@ CREATE TABLE build (
 ) STRICT, WITHOUT ROWID;
 
 -- Triage. Every rename is kept, as their order matters; of the rest, the newest on each target.
+-- An 'exclude-retry' is the exclusion of a run that was dropped as a retry, and its target is that
+-- run's digest. The 'exclude' that an equal run inherits from it is derived, and never merged.
 CREATE TABLE decision (
-    kind          TEXT NOT NULL,    -- 'accept', 'exclude', 'rename-benchmark' or 'rename-machine'
+    kind          TEXT NOT NULL,    -- 'accept', 'exclude[-retry]', 'rename-benchmark' or '-machine'
     target        TEXT NOT NULL,    -- a finding's, run's or batch's id, or the old name
-    serial        INTEGER NOT NULL DEFAULT 0, -- a rename's uid, else 0
+    serial        INTEGER NOT NULL DEFAULT 0, -- a rename's or a retry's uid; 1 if inherited; else 0
     decided       INTEGER NOT NULL, -- a moment
     uid           INTEGER NOT NULL,
     outcome       TEXT,             -- the note, the reason or the new name; NULL undoes

@@ -78,6 +78,7 @@ bool ph_refresh_batches(PhStore *store, GError **error)
            ph_sql_run(store,
                       "UPDATE batch SET (date, fingerprint) = (SELECT min(run.date),"
                       "  1 + sum((run.uid & 0xffffff) * (1 + (position & 0xff)"
+                      "   + (digest IS NOT NULL)"
                       "   + (SELECT count(*) & 0xfff FROM measurement WHERE run_id = run.id)"
                       "   + EXISTS (SELECT 1 FROM cost WHERE run_id = run.id)))"
                       "  FROM run WHERE batch_id = batch.id) WHERE fingerprint IS NULL",

@@ -24,7 +24,8 @@ static const struct {
         {"SELECT name, digest, runs, ingested FROM input CROSS JOIN commits ON id = commit_id",
          ph_put_input_sql},
     [PH_TABLE_BUILDS] = {"SELECT " BUILD_COLUMNS " FROM build", ph_put_build_sql},
-    [PH_TABLE_DECISIONS] = {"SELECT " DECISION_COLUMNS " FROM decision", ph_put_decision_sql},
+    [PH_TABLE_DECISIONS] = {"SELECT " DECISION_COLUMNS " FROM decision WHERE NOT " IS_INHERITED,
+                            ph_put_decision_sql},
 };
 
 bool ph_copy_begin(PhCopy *copy, PhStore *store, GError **error)
@@ -84,7 +85,7 @@ bool ph_copy_row(PhCopy *copy, PhCopiedTable table, const PhQuery *row, GError *
 void ph_copy_exclusion(PhCopy *copy, const PhExclusion *exclusion, int64_t run_row)
 {
     const PhExclusion *known = g_hash_table_lookup(copy->added.exclusions, AS_KEY(run_row));
-    if (!exclusion || (known && known->decided >= exclusion->decided))
+    if (ph_newer_exclusion(exclusion, known) == known)
         return;
     PhExclusion *kept = g_memdup2(exclusion, sizeof *exclusion);
     if (kept->reason)
@@ -108,7 +109,8 @@ static bool copy_run(const PhRun *run, const PhRunKey *key, void *data, GError *
         return false;
     added->written.runs++;
     added->written.values += run->values->len;
-    ph_copy_exclusion(to->copy, ph_exclusion(to->source, key->uid, to->batch->uid), new_key.row);
+    ph_copy_exclusion(to->copy, ph_own_exclusion(to->source, key->uid, to->batch->uid),
+                      new_key.row);
     return true;
 }
 

@@ -19,9 +19,21 @@ static bool is_rename(PhDecisionKind kind)
     return kind == PH_DECISION_RENAME_BENCHMARK || kind == PH_DECISION_RENAME_MACHINE;
 }
 
-static bool put_decision(PhStore *store, const PhDecision *decision, int64_t decided, int64_t uid,
-                         GError **error)
+bool ph_record_decision(PhStore *store, const PhDecision *decision, GError **error)
 {
+    /* It comes after the last one even where that came from a machine whose clock is ahead. */
+    int64_t last = 0;
+    if (!ph_sql_integer(store,
+                        is_rename(decision->kind)
+                            ? "SELECT max(decided) FROM decision WHERE kind = ?"
+                            : "SELECT max(decided) FROM decision WHERE kind = ? AND target = ?",
+                        WITH(TEXT(kind_names[decision->kind]), TEXT(decision->target)), &last,
+                        error))
+        return false;
+    const int64_t now = ph_store_moment(store);
+    int64_t uid = 0;
+    sqlite3_randomness(sizeof uid, &uid);
+    const int64_t decided = last < now ? now : last + (last < INT64_MAX);
     return ph_sql_run(store, ph_put_decision_sql,
                       WITH(TEXT(kind_names[decision->kind]), TEXT(decision->target),
                            INTEGER(is_rename(decision->kind) ? uid : 0), INTEGER(decided),
@@ -30,23 +42,6 @@ static bool put_decision(PhStore *store, const PhDecision *decision, int64_t dec
                            TEXT(decision->commit), TEXT(decision->metric), REAL(decision->before),
                            REAL(decision->after), TEXT(decision->previous)),
                       error);
-}
-
-bool ph_record_decision(PhStore *store, const PhDecision *decision, GError **error)
-{
-    /* It comes after the last one even where that came from a machine whose clock is ahead. */
-    int64_t last = 0;
-    if (!ph_sql_integer(store,
-                        is_rename(decision->kind)
-                            ? "SELECT max(decided) FROM decision WHERE kind = ?"
-                            : "SELECT decided FROM decision WHERE kind = ? AND target = ?",
-                        WITH(TEXT(kind_names[decision->kind]), TEXT(decision->target)), &last,
-                        error))
-        return false;
-    const int64_t now = ph_store_moment(store);
-    int64_t uid = 0;
-    sqlite3_randomness(sizeof uid, &uid);
-    return put_decision(store, decision, last < now ? now : last + (last < INT64_MAX), uid, error);
 }
 
 GArray *ph_store_decisions(PhStore *store, PhDecisionKind kind, GError **error)
@@ -75,39 +70,4 @@ GArray *ph_store_decisions(PhStore *store, PhDecisionKind kind, GError **error)
         g_array_append_val(decisions, decision);
     }
     return ph_query_finish(&query, error) ? g_steal_pointer(&decisions) : NULL;
-}
-
-bool ph_load_exclusions(PhStore *store, GError **error)
-{
-    g_hash_table_remove_all(store->run_exclusions);
-    g_hash_table_remove_all(store->batch_exclusions);
-    g_auto(PhQuery) query = ph_query(
-        store, "SELECT target, decided, uid, outcome FROM decision WHERE kind = 'exclude'", NULL);
-    while (ph_query_next(&query)) {
-        const char *id = ph_column_text(&query, 0);
-        int64_t uid = 0;
-        const PhExclusion exclusion = {ph_column_integer(&query, 1), ph_column_integer(&query, 2),
-                                       ph_column_optional(&query, 3),
-                                       ph_id_parse(id, PH_BATCH_MARK, &uid)};
-        if (exclusion.is_of_batch || ph_id_parse(id, PH_RUN_MARK, &uid))
-            g_hash_table_insert(exclusion.is_of_batch ? store->batch_exclusions
-                                                      : store->run_exclusions,
-                                AS_KEY(uid), g_memdup2(&exclusion, sizeof exclusion));
-    }
-    return ph_query_finish(&query, error);
-}
-
-const PhExclusion *ph_exclusion(const PhStore *store, int64_t run_uid, int64_t batch_uid)
-{
-    const PhExclusion *run = g_hash_table_lookup(store->run_exclusions, AS_KEY(run_uid));
-    const PhExclusion *batch = g_hash_table_lookup(store->batch_exclusions, AS_KEY(batch_uid));
-    return run && (!batch || run->decided > batch->decided) ? run : batch;
-}
-
-bool ph_carry_exclusion(PhStore *store, const PhExclusion *exclusion, int64_t run_uid,
-                        GError **error)
-{
-    const PhPortableId id = ph_id_format(PH_RUN_MARK, run_uid);
-    return put_decision(store, &(PhDecision){PH_DECISION_EXCLUDE, id.text, exclusion->reason},
-                        exclusion->decided, exclusion->uid, error);
 }

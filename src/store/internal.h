@@ -63,20 +63,38 @@ bool ph_apply_renames(PhStore *store, GError **error);
 /* Takes DECISION_COLUMNS. */
 extern const char ph_put_decision_sql[];
 
+bool ph_record_decision(PhStore *store, const PhDecision *decision, GError **error);
+
+/* exclusions.c */
+
+/* True of the decisions that each database derives for itself. */
+#define IS_INHERITED "(kind = 'exclude' AND serial != 0)"
+
 typedef struct {
     int64_t decided, uid;
     const char *reason; /* NULL once undone */
     bool is_of_batch;
 } PhExclusion;
 
-bool ph_record_decision(PhStore *store, const PhDecision *decision, GError **error);
-/* Fills the store's caches of exclusions. */
+void ph_exclusions_init(PhExclusions *exclusions);
+void ph_exclusions_clear(PhExclusions *exclusions);
+/* Fills the store's cache of exclusions. */
 bool ph_load_exclusions(PhStore *store, GError **error);
+/* If not, all the runs of a batch are excluded alike. */
+bool ph_has_run_exclusions(const PhStore *store);
+/* Either may be NULL. */
+const PhExclusion *ph_newer_exclusion(const PhExclusion *one, const PhExclusion *other);
 /* The newest decision on a run or its batch, or NULL. A `run_uid` of 0 asks about the batch. */
 const PhExclusion *ph_exclusion(const PhStore *store, int64_t run_uid, int64_t batch_uid);
-/* Records that a decision which was made about another copy of a run applies to this one. */
-bool ph_carry_exclusion(PhStore *store, const PhExclusion *exclusion, int64_t run_uid,
-                        GError **error);
+/* The same, without what the run has inherited. */
+const PhExclusion *ph_own_exclusion(const PhStore *store, int64_t run_uid, int64_t batch_uid);
+/* Records the exclusion of a run that is being dropped as a retry. */
+bool ph_exclude_retry(PhStore *store, const char *commit, int64_t uid, int64_t digest,
+                      const PhExclusion *exclusion, GError **error);
+/* Passes the exclusions of the retries with this digest to an equal run that has no digest. */
+bool ph_inherit_without_digest(PhStore *store, int64_t digest, int64_t run_uid, GError **error);
+/* Passes the others on. It must follow every write that adds runs or decisions from elsewhere. */
+bool ph_inherit_exclusions(PhStore *store, GError **error);
 
 /* filter.c */
 

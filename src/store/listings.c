@@ -79,9 +79,10 @@ static const Listing listings[LISTING_COUNT] = {
                  {"note"},
                  {"benchmark"},
                  {"commit", PH_CELL_COMMIT}},
-                "SELECT kind, target, decided / 1000000, outcome,"
+                "SELECT DISTINCT kind, target, decided / 1000000, outcome,"
                 " current_name(0, benchmark, decided), commit_name FROM decision"
-                " WHERE outcome IS NOT NULL AND (serial = 0 OR is_in_force(target, uid))"
+                " WHERE outcome IS NOT NULL AND (kind IN ('accept', 'exclude') OR "
+                "is_in_force(target, uid))"
                 " AND (coalesce(?1, ?2, ?3) IS NULL AND NOT ?5 OR CASE kind"
                 "  WHEN 'accept' THEN is_selected(current_name(0, benchmark, decided))"
                 "   AND (?1 IS NULL OR commit_name = ?1)"

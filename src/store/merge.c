@@ -47,7 +47,7 @@ static bool pass_over(PhCopy *copy, const PhStore *source, const PhStoredBatch *
     if (!ph_run_queue_flush(copy->queue, error))
         return false;
     const bool has_exclusions =
-        g_hash_table_size(source->run_exclusions) > 0 || ph_exclusion(source, 0, batch->uid);
+        ph_has_run_exclusions(source) || ph_exclusion(source, 0, batch->uid);
     g_auto(PhQuery) runs = ph_query(copy->store,
                                     has_exclusions ? "SELECT 1, id, uid FROM run WHERE batch_id = ?"
                                                    : "SELECT count(*) FROM run WHERE batch_id = ?",
@@ -55,7 +55,8 @@ static bool pass_over(PhCopy *copy, const PhStore *source, const PhStoredBatch *
     while (ph_query_next(&runs)) {
         copy->added.written.known_runs += (size_t)ph_column_integer(&runs, 0);
         if (has_exclusions)
-            ph_copy_exclusion(copy, ph_exclusion(source, ph_column_integer(&runs, 2), batch->uid),
+            ph_copy_exclusion(copy,
+                              ph_own_exclusion(source, ph_column_integer(&runs, 2), batch->uid),
                               ph_column_integer(&runs, 1));
     }
     return ph_query_finish(&runs, error);

@@ -56,8 +56,7 @@ static PhStore *store_new(const char *path)
     store->strings = g_string_chunk_new(PH_STRING_BLOCK_BYTES);
     store->metrics = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     store->benchmarks = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    store->run_exclusions = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    store->batch_exclusions = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    ph_exclusions_init(&store->exclusions);
     ph_renames_init(&store->benchmark_renames);
     ph_renames_init(&store->machine_renames);
     return store;
@@ -69,8 +68,7 @@ void ph_store_free(PhStore *store)
     sqlite3_close(store->db);
     g_hash_table_unref(store->metrics);
     g_hash_table_unref(store->benchmarks);
-    g_hash_table_unref(store->run_exclusions);
-    g_hash_table_unref(store->batch_exclusions);
+    ph_exclusions_clear(&store->exclusions);
     ph_renames_clear(&store->benchmark_renames);
     ph_renames_clear(&store->machine_renames);
     g_string_chunk_free(store->strings);

@@ -249,32 +249,51 @@ static bool complete(const Group *group, const Run *run, const Run *original, GE
                       rows, error);
 }
 
-/* A run that its own database excluded stays excluded under the ids that it has from now on. */
-static bool keep_exclusion(const Group *group, const Run *run, const Run *original, GError **error)
+/* A run from an export learns its input from a copy, so that retries of that are recognised. */
+static bool adopt_digest(const Group *group, const Run *run, Run *original, GError **error)
+{
+    if (!run->digest || original->digest || run->uid != original->uid)
+        return true;
+    original->digest = run->digest;
+    original->batch->has_changed = true;
+    return ph_sql_run(group->store, "UPDATE run SET digest = ? WHERE id = ?",
+                      WITH(INTEGER(run->digest), INTEGER(original->row)), error);
+}
+
+/* What the databases that held the run had decided about it; or NULL. */
+static const PhExclusion *exclusion_of(const Group *group, const Run *run)
 {
     const PhAdded *added = group->added;
     const PhStoredBatch *batch = &run->batch->stored;
-    const PhExclusion *own = batch->row <= added->last_old_batch
-                                 ? ph_exclusion(group->store, run->uid, batch->uid)
-                                 : NULL;
-    const PhExclusion *copied =
-        added->exclusions ? g_hash_table_lookup(added->exclusions, AS_KEY(run->row)) : NULL;
-    const PhExclusion *exclusion =
-        own && (!copied || own->decided > copied->decided) ? own : copied;
-    return !exclusion ||
-           (exclusion->is_of_batch ? batch->uid == original->batch->stored.uid
-                                   : run->uid == original->uid) ||
-           ph_carry_exclusion(group->store, exclusion, original->uid, error);
+    return ph_newer_exclusion(
+        batch->row <= added->last_old_batch ? ph_own_exclusion(group->store, run->uid, batch->uid)
+                                            : NULL,
+        added->exclusions ? g_hash_table_lookup(added->exclusions, AS_KEY(run->row)) : NULL);
+}
+
+static bool keep_exclusion(const Group *group, const Run *run, const Run *original, GError **error)
+{
+    const PhStoredBatch *batch = &run->batch->stored;
+    const PhExclusion *exclusion = exclusion_of(group, run);
+    const bool names_original =
+        exclusion && (exclusion->is_of_batch ? batch->uid == original->batch->stored.uid
+                                             : run->uid == original->uid);
+    if (exclusion && !names_original &&
+        !ph_exclude_retry(group->store, batch->commit, run->uid, run->digest, exclusion, error))
+        return false;
+    return !run->digest || original->digest ||
+           ph_inherit_without_digest(group->store, run->digest, original->uid, error);
 }
 
 static bool drop_run(const Group *group, const Run *run, GError **error)
 {
-    const Run *original = run->original;
+    Run *original = run->original;
     while (original->original)
         original = original->original;
     PhWritten *written = &group->added->written;
     const PhParameter *row = WITH(INTEGER(run->row));
-    if (!complete(group, run, original, error) || !keep_exclusion(group, run, original, error) ||
+    if (!complete(group, run, original, error) || !adopt_digest(group, run, original, error) ||
+        !keep_exclusion(group, run, original, error) ||
         !ph_sql_run(group->store, "DELETE FROM measurement WHERE run_id = ?", row, error))
         return false;
     written->values -= MIN(written->values, ph_sql_changes(group->store));
@@ -370,5 +389,5 @@ bool ph_drop_retries(PhStore *store, PhAdded *added, GError **error)
         if (!drop_at_commit(store, added, FROM_KEY(commit), false, error) ||
             (has_renames && !drop_at_commit(store, added, FROM_KEY(commit), true, error)))
             return false;
-    return ph_refresh_batches(store, error);
+    return ph_refresh_batches(store, error) && ph_inherit_exclusions(store, error);
 }

@@ -219,7 +219,7 @@ static bool read_batch(Scan *scan, const PhStoredBatch *batch, GError **error)
     run->branch = batch->branch;
     run->cpu = batch->cpu;
     run->batch = id.text;
-    const bool needs_uids = g_hash_table_size(store->run_exclusions) > 0;
+    const bool needs_uids = ph_has_run_exclusions(store);
     const PhExclusion *exclusion = ph_exclusion(store, 0, batch->uid);
     g_auto(PhQuery) row = ph_query(store, choose_query(scan, needs_uids),
                                    WITH(INTEGER(batch->row), TEXT(scan->filter->benchmark)));

@@ -18,6 +18,12 @@ typedef struct {
     GHashTable *events; /* a name to the renames in force from or to it, oldest first */
 } PhRenames;
 
+/* Each leads from a uid to the newest decision on it (PhExclusion). */
+typedef struct {
+    GHashTable *of_runs, *of_batches;
+    GHashTable *inherited; /* by runs, from their dropped retries */
+} PhExclusions;
+
 struct PhStore {
     sqlite3 *db;
     char *path;
@@ -28,10 +34,9 @@ struct PhStore {
     GStringChunk *strings;  /* all that has been handed out */
 
     /* Caches, which last for one transaction. */
-    GHashTable *metrics;          /* row id to a PhValue without a number */
-    GHashTable *benchmarks;       /* row id to its names */
-    GHashTable *run_exclusions;   /* a uid to the newest decision on it (PhExclusion) */
-    GHashTable *batch_exclusions; /* the same */
+    GHashTable *metrics;    /* row id to a PhValue without a number */
+    GHashTable *benchmarks; /* row id to its names */
+    PhExclusions exclusions;
     PhRenames benchmark_renames, machine_renames;
 
     /* For SQL functions. */

@@ -1,8 +1,7 @@
 /*
  * Seeded random commands run in three jobs' databases, and in turn in a fourth. Names and values
  * come from tiny sets, so that inputs often repeat or extend each other and freed names come back.
- * Where two runs could each be the one that an excluded retry repeats, either may get the
- * exclusion, so that is not compared. MERGE_SEEDS=N tries more sequences.
+ * MERGE_SEEDS=N tries more sequences.
  */
 #include "support/sandbox.h"
 
@@ -14,9 +13,7 @@
     "both() { job=$1.db; shift; touch $job turn.db; cp $job one.db; cp turn.db other.db;"          \
     " if perfhist \"$@\" --db one.db && perfhist \"$@\" --db other.db;"                            \
     " then mv one.db $job; mv other.db turn.db; fi >/dev/null 2>&1; };"                            \
-    "rows() { sqlite3 $1 \"SELECT commit_id, machine, benchmark, batch, run, value,"               \
-    " iif((SELECT count(*) FROM run AS one JOIN run AS other USING (digest)"                       \
-    " WHERE printf('r%%016x', one.uid) = results.run) > 1, '?', excluded)"                         \
+    "rows() { sqlite3 $1 \"SELECT commit_id, machine, benchmark, batch, run, value, excluded"      \
     " FROM results ORDER BY 1, 2, 3, 4, 5\"; };"
 
 static const char *pick(GRand *random, const char *const *choices)

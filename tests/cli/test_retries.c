@@ -63,6 +63,32 @@ static void an_exclusion_survives_a_merge_that_moves_its_runs(void **state)
         "perfhist merge a.db b.db c.db >&2; stored");
 }
 
+/* The excluded file is the start of two earlier ones, so it could be a retry of either. */
+static void the_earliest_equal_run_inherits_an_exclusion_in_any_order(void **state)
+{
+    Sandbox *box = *state;
+    runs(box, "samples 1 2 | put --db a; samples 1 3 | put --db b; samples 1 | put --db x;"
+              "perfhist exclude --db x $(sqlite3 x 'SELECT batch FROM runs') --reason hot");
+    static const char *const orders[] = {"a b x", "a x b", "b a x", "b x a", "x a b", "x b a"};
+    for (size_t i = 0; i < G_N_ELEMENTS(orders); i++)
+        assert_prints(box, "1! 2/1 3",
+                      "rm -f perfhist.db; for db in %s; do perfhist merge $db >&2; done; stored",
+                      orders[i]);
+    assert_prints(box, "1 2/1 3",
+                  "perfhist exclude --undo $(perfhist list triage -f csv | grep e,r | cut -d, -f2)"
+                  " >&2; perfhist merge x >&2; stored");
+}
+
+static void a_run_that_is_measured_after_an_exclusion_does_not_inherit_it(void **state)
+{
+    Sandbox *box = *state;
+    assert_prints(box, "1! 2",
+                  "samples 1 2 | put; samples 1 | put --db x;"
+                  "perfhist exclude --db x $(sqlite3 x 'SELECT batch FROM runs') --reason hot >&2;"
+                  "perfhist merge x >&2; stored");
+    assert_prints(box, "1 3", "perfhist remove --commit c --yes >&2; samples 1 3 | put; stored");
+}
+
 static void ingesting_again_brings_back_just_what_was_removed(void **state)
 {
     Sandbox *box = *state;
@@ -99,6 +125,20 @@ static void runs_of_format_1_are_recognised_only_as_a_whole(void **state)
     assert_prints(box, "1 2 2/2/4/2 1 9", "samples 2 1 9 | put; stored");
 }
 
+static void a_run_whose_file_is_unknown_inherits_an_exclusion_in_any_order(void **state)
+{
+    Sandbox *box = *state;
+    runs(box, "samples 1 2 | put; perfhist export | perfhist ingest --db exported;" AS_FORMAT_1
+              "mv perfhist.db old; samples 1 2 | put --db a; samples 1 | put --db x;"
+              "perfhist exclude --db x $(sqlite3 x 'SELECT batch FROM runs') --reason hot");
+    static const char *const orders[] = {"a x $it", "a $it x", "x a $it", "x $it a", "$it x a"};
+    for (size_t i = 0; i < G_N_ELEMENTS(orders); i++)
+        assert_prints(box, "1! 2\n1! 2",
+                      "for it in old exported; do rm -f perfhist.db;"
+                      " for db in %s; do perfhist merge $db >&2; done; stored; done",
+                      orders[i]);
+}
+
 static void a_suite_keeps_equal_names_apart(void **state)
 {
     Sandbox *box = *state;
@@ -124,6 +164,9 @@ int main(void)
         sandbox_test(a_file_that_grew_or_an_earlier_copy_of_it_repeats_nothing),
         sandbox_test(a_batch_has_one_id_in_whatever_order_its_files_come),
         sandbox_test(an_exclusion_survives_a_merge_that_moves_its_runs),
+        sandbox_test(the_earliest_equal_run_inherits_an_exclusion_in_any_order),
+        sandbox_test(a_run_that_is_measured_after_an_exclusion_does_not_inherit_it),
+        sandbox_test(a_run_whose_file_is_unknown_inherits_an_exclusion_in_any_order),
         sandbox_test(ingesting_again_brings_back_just_what_was_removed),
         sandbox_test(labelled_batches_with_equal_values_are_all_kept),
         sandbox_test(batches_are_in_order_of_their_stated_dates),
