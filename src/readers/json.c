@@ -1,6 +1,7 @@
 #include "json.h"
 
 #include "perfhist/limits.h"
+#include "perfhist/text.h"
 
 #include <math.h>
 
@@ -91,6 +92,64 @@ static bool is_of_format(const PhReading *reading, const char *start, const char
     return reading->format->recognise(document);
 }
 
+/* Of equal keys in one object, json-c keeps the last. It cannot report them, so the text must. */
+typedef struct {
+    GRegex *tokens;    /* finds the braces, and the keys with their quotes */
+    const char *first; /* in the text: the first key that repeats another; or NULL */
+    int first_length;
+    size_t count;
+} RepeatedKeys;
+
+static GRegex *key_tokens_new(void)
+{
+    /* json-c also accepts single quotes and comments. A value or a comment is passed over whole. */
+    static const char pattern[] = "[{}]|(?:\"(?:[^\"\\\\]++|\\\\.)*+\"|'(?:[^'\\\\]++|\\\\.)*+'"
+                                  "|/\\*.*?\\*/|//[^\\n]*+)(*SKIP)(?=\\s*+:)";
+    return g_regex_new(pattern, G_REGEX_RAW | G_REGEX_DOTALL | G_REGEX_OPTIMIZE, 0, NULL);
+}
+
+/* One key has many spellings, such as "a/b" and "a\/b". */
+static char *decode_key(const char *quoted, int length)
+{
+    if (!memchr(quoted, '\\', (size_t)length))
+        return g_strndup(quoted + 1, (size_t)length - 2);
+    g_autoptr(json_object) key = parse(&quoted, quoted + length, NULL);
+    return g_strdup(key ? json_object_get_string(key) : "");
+}
+
+/* From `start` to `end` is a document that json-c has accepted. */
+static void find_repeated_keys(RepeatedKeys *repeated, const char *start, const char *end)
+{
+    g_autoptr(GPtrArray) open = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_regex_match_full(repeated->tokens, start, end - start, 0, 0, &match, NULL);
+    for (int from, to; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        g_match_info_fetch_pos(match, 0, &from, &to);
+        GHashTable *keys = open->len > 0 ? open->pdata[open->len - 1] : NULL;
+        if (start[from] == '{') {
+            g_ptr_array_add(open, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL));
+        } else if (keys && start[from] == '}') {
+            g_ptr_array_remove_index(open, open->len - 1);
+        } else if (keys && !g_hash_table_add(keys, decode_key(start + from, to - from)) &&
+                   repeated->count++ == 0) {
+            repeated->first = start + from;
+            repeated->first_length = to - from;
+        }
+    }
+}
+
+static void warn_of_repeated_keys(PhReading *reading, const char *text,
+                                  const RepeatedKeys *repeated)
+{
+    if (repeated->count > 0)
+        ph_reading_warn(reading,
+                        "the key %.*s on line %zu repeats one in its object, and only a key's last "
+                        "value is read (%s lost in all); give each a name of its own",
+                        MIN(repeated->first_length, PH_MAX_NAME_BYTES), repeated->first,
+                        line_of(text, repeated->first),
+                        ph_text_count(repeated->count, "value").text);
+}
+
 bool ph_json_read(PhReading *reading, const char *(*find_start)(const char *text), PhJsonFunc func,
                   GError **error)
 {
@@ -102,6 +161,8 @@ bool ph_json_read(PhReading *reading, const char *(*find_start)(const char *text
     if (!first)
         return ph_fail(error, PH_ERROR_INPUT, "no JSON document of this format");
     const char *unread = NULL;
+    g_autoptr(GRegex) tokens = key_tokens_new();
+    RepeatedKeys repeated = {tokens};
     for (const char *start = first; start;) {
         const char *at = start;
         g_autoptr(json_object) document = parse(&at, end, error);
@@ -114,10 +175,13 @@ bool ph_json_read(PhReading *reading, const char *(*find_start)(const char *text
         const bool is_wanted = (start == first && !next) || is_of_format(reading, start, at);
         if (is_wanted && !func(reading, document, error))
             return false;
+        if (is_wanted)
+            find_repeated_keys(&repeated, start, at);
         if (!unread && (!is_wanted || (*rest && rest != next)))
             unread = is_wanted ? rest : start;
         start = next;
     }
+    warn_of_repeated_keys(reading, text, &repeated);
     if (unread)
         ph_reading_warn(reading, "the text on line %zu is not %s's JSON, and is not read",
                         line_of(text, unread), reading->format->name);

@@ -17,7 +17,8 @@ typedef bool (*PhJsonFunc)(PhReading *reading, json_object *value, GError **erro
 
 /*
  * Hands over each document in the input: one, or several where files were joined. `find_start`
- * finds the next one. Other output may precede the first, and later draws a warning.
+ * finds the next one. Other output may precede the first, and later draws a warning. So does a
+ * key that comes twice in one object.
  */
 bool ph_json_read(PhReading *reading, const char *(*find_start)(const char *text), PhJsonFunc func,
                   GError **error);

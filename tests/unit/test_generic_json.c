@@ -126,6 +126,38 @@ static void asv_files_that_cannot_be_understood_say_so(G_GNUC_UNUSED void **stat
     assert_contains(result->warnings->str, "without their units");
 }
 
+static void a_repeated_key_draws_a_warning(G_GNUC_UNUSED void **state)
+{
+#define MEASURES "{\"n\": {\"value\": 1}}"
+    assert_text_gives(
+        "{\"a\": " MEASURES ",\n\"a\": {\"n\": {\"value\": 2}}}",
+        "a x0: n=2\ninput: the key \"a\" on line 2 repeats one in its object, and only "
+        "a key's last value is read (1 value lost in all); give each a name of its own\n");
+    static const char *const cases[][2] = {
+        {"{\"a\": {\"n\": {\"value\": 1}, \"n\" : {\"value\": 2}}}", "key \"n\" on line 1"},
+        {"{\"a/b\": " MEASURES ", \"a\\/b\": " MEASURES "}", "key \"a\\/b\""},
+        {"{\"a\": " MEASURES ", /* \" } */ // {\n'a': " MEASURES "}", "key 'a' on line 2"},
+        {"{\"a\": " MEASURES ", \"a\": {}}\n{\"b\": " MEASURES ", \"b\": " MEASURES "}",
+         "2 values lost"},
+        {"{\"benchmarks\": [{\"name\": \"a\", \"real_time\": 1, \"time_unit\": \"ns\", "
+         "\"real_time\": 2}]}",
+         "key \"real_time\""},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Read) result = read_text(cases[i][0]);
+        assert_contains(result->warnings->str, cases[i][1]);
+    }
+}
+
+static void keys_of_other_objects_and_within_strings_are_no_repeats(G_GNUC_UNUSED void **state)
+{
+    assert_text_gives("{\"n\": " MEASURES ", \"value\": " MEASURES "}",
+                      "n x0: n=1\nvalue x0: n=1\n");
+    assert_text_gives("[{\"extra\": \"\\\"name\\\": } it's \\\\\", \"name\": \"unit\", \"unit\": "
+                      "\"ns\", \"value\": 1}]",
+                      "unit x0: wall-time=1 ns\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -141,6 +173,8 @@ int main(void)
         cmocka_unit_test(asv_format_1_is_read),
         cmocka_unit_test(an_asv_version_of_the_user_s_own_is_kept_whole),
         cmocka_unit_test(asv_files_that_cannot_be_understood_say_so),
+        cmocka_unit_test(a_repeated_key_draws_a_warning),
+        cmocka_unit_test(keys_of_other_objects_and_within_strings_are_no_repeats),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
