@@ -122,6 +122,28 @@ static void a_report_that_is_cut_short_or_broken_says_so(G_GNUC_UNUSED void **st
     assert_text_refused("<Catch2TestRun name=\"a\">\n1 < 2\n</Catch2TestRun>\n", "--out FILE");
 }
 
+static void an_empty_name_ends_its_table_with_a_warning(G_GNUC_UNUSED void **state)
+{
+    static const char *const rows[] = {
+        "5                                              171     343.71 us               \n"
+        "662.751 ns                              605.628 ns    735.694 ns               \n"
+        "73.7926 ns                              12.5403 ns    96.0372 ns               \n"
+        "                                                                             a \n"
+        "5                                               16     342.56 us               \n",
+        /* A time without a fraction makes this look like the counts of a benchmark named 5. */
+        "5                                              171        340 us               \n"
+        "662.751 ns                              605.628 ns    735.694 ns               \n",
+        "5                                               18    8.86279 us             b \n",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        g_autofree char *text = g_strconcat(TABLE, rows[i], TABLE NAMED MEAN DEVIATION END, NULL);
+        assert_text_gives(
+            text,
+            RESULT "input: a benchmark in 'Case/' has no name, which shifts the "
+                   "table's columns, so it and the rest of its table are not stored; name it\n");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -133,6 +155,7 @@ int main(void)
         cmocka_unit_test(a_name_s_width_is_counted_in_characters),
         cmocka_unit_test(a_second_program_s_equal_names_draw_a_warning),
         cmocka_unit_test(a_report_that_is_cut_short_or_broken_says_so),
+        cmocka_unit_test(an_empty_name_ends_its_table_with_a_warning),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -227,6 +227,8 @@ typedef struct {
     bool keeps_padding;   /* no editor has stripped the ends of the lines */
     GRegex *counts;       /* finds the samples and iterations in a row */
     GRegex *time_cell;    /* finds a time that is aligned, unlike one that a benchmark prints */
+    GRegex
+        *shifted_row; /* finds the samples in the names' column, then the iterations and a time */
 } Console;
 
 /*
@@ -418,6 +420,16 @@ static bool leave_table(Console *console, GError **error)
     return finish_benchmark(console->results, error);
 }
 
+/* Catch2 prints no cell for an empty name, so each later cell is one column out of place. */
+static bool leave_shifted_table(Console *console, GError **error)
+{
+    ph_reading_warn(console->results->reading,
+                    "a benchmark in '%s' has no name, which shifts the table's columns, so it and "
+                    "the rest of its table are not stored; name it",
+                    console->results->scope->str);
+    return leave_table(console, error);
+}
+
 static bool read_console_line(char *line, void *data, GError **error)
 {
     Console *console = data;
@@ -449,7 +461,9 @@ static bool read_console_line(char *line, void *data, GError **error)
     } else if (console->state == OUTSIDE && *line && console->heading->len <= PH_MAX_NAME_BYTES) {
         read_heading(console, line);
     } else if (console->state >= AWAITS_NAME) {
-        return read_table_line(console, line, is_padded, error);
+        return g_regex_match(console->shifted_row, line, 0, NULL)
+                   ? leave_shifted_table(console, error)
+                   : read_table_line(console, line, is_padded, error);
     }
     return true;
 }
@@ -463,9 +477,12 @@ static bool read_console(Results *results, GError **error)
     g_autoptr(GRegex) counts = g_regex_new(" {4}(\\d++) {4} *+\\d++(?= |$)", G_REGEX_RAW, 0, NULL);
     g_autoptr(GRegex) time_cell =
         g_regex_new("(?:^ |  )\\d[\\d.e+-]*+ (?:[num]?s|m)(?= |$)", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) shifted_row =
+        g_regex_new("\\d {20,}+\\d++ ++\\d[\\d.e+-]*+ (?:[num]?s|m)(?= |$)", G_REGEX_RAW, 0, NULL);
     Console console = {results,
                        .counts = counts,
                        .time_cell = time_cell,
+                       .shifted_row = shifted_row,
                        .heading = heading,
                        .enclosed = enclosed,
                        .name = name,
