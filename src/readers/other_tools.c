@@ -53,16 +53,27 @@ static bool is_one_document(const char *text)
            !g_regex_match_simple("\\n[^\\s\\]}\"]", text, G_REGEX_RAW, 0);
 }
 
-/* What shells, build tools and CI services print of a program that did not finish. */
+/* The readers of a language's own harness warn of its panics, and say more about them. */
+static bool shows_unreported_panic(const char *format, const char *text)
+{
+    static const char rust[] =
+        "thread '.{0,200} panicked at |^error: (?:could not compile|bench failed)";
+    const bool reads_rust = g_str_equal(format, "cargo") || g_str_equal(format, "gungraun");
+    return (!reads_rust && ph_head_matches(rust, text)) ||
+           (!g_str_equal(format, "go") && ph_head_matches("(?:^|\\t)panic: ", text));
+}
+
+/* What shells, runtimes, build tools and CI services print of a program that did not finish. */
 static void warn_of_early_end(PhReading *reading, const char *text)
 {
     static const char pattern[] =
         "^(?:.{0,200}: line \\d++: ++\\d++ )?(?:Segmentation fault|Aborted|Killed|Bus "
         "error|Illegal instruction|Floating point exception)(?: \\(core dumped\\)|  |$)"
         "|^terminate called |^ninja: build stopped|^g?make(?:\\[\\d++\\])?: \\*\\*\\* "
+        "|^Traceback \\(most recent call last\\)|^Exception in thread \"|^Unhandled exception\\. "
         "|^##\\[error\\]|^ERROR: Job failed|^Cancelling nested steps due to timeout"
         "|^//\\S++ .*(?:TIMEOUT in |FAILED TO BUILD)";
-    if (ph_head_matches(pattern, text))
+    if (ph_head_matches(pattern, text) || shows_unreported_panic(reading->format->name, text))
         ph_reading_warn(
             reading,
             "the log shows a crash, a timeout or a failed step, so benchmarks may be missing");

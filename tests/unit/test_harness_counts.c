@@ -135,10 +135,12 @@ static void divan_gives_medians_rates_and_allocations(G_GNUC_UNUSED void **state
 
 static void divan_survives_output_and_warns_of_a_panic(G_GNUC_UNUSED void **state)
 {
-    assert_text_gives(DIVAN_HEADER "├─ a      hello\nhello\n" DIVAN_TIMES
-                                   "╰─ b      thread 'main' panicked at src/lib.rs:1:1:\n",
-                      "text::a x100: wall-time=2 ns\n"
-                      "input: 'text::b' has no times, and is not stored; did it panic?\n");
+    assert_text_gives(
+        DIVAN_HEADER "├─ a      hello\nhello\n" DIVAN_TIMES
+                     "╰─ b      thread 'main' panicked at src/lib.rs:1:1:\n",
+        "text::a x100: wall-time=2 ns\n"
+        "input: the log shows a crash, a timeout or a failed step, so benchmarks may be missing\n"
+        "input: 'text::b' has no times, and is not stored; did it panic?\n");
     assert_text_gives(DIVAN_HEADER "├─ a      " DIVAN_TIMES,
                       "text::a x100: wall-time=2 ns\n"
                       "input: the tree ends early, after 'text::a'; did the run finish?\n");

@@ -151,6 +151,9 @@ static void progress_that_is_ahead_of_the_results_renames_none(G_GNUC_UNUSED voi
 
 #define GO_RESULT "goos: linux\npkg: p\nBenchmarkA-2 \t 10\t 5 ns/op\n"
 #define CRITERION_RESULT "a  time:   [1 ns 1 ns 1 ns]\n"
+#define NANOBENCH_RESULT                                                                           \
+    "| ns/op | op/s | err% | total | benchmark\n| 1,000.00 | 1,000,000.00 | 1.0% | 0.01 | `a`\n"
+#define PANIC "thread 'main' panicked at src/lib.rs:1:1:\n"
 
 static void what_a_log_loses_draws_one_warning(G_GNUC_UNUSED void **state)
 {
@@ -170,6 +173,15 @@ static void what_a_log_loses_draws_one_warning(G_GNUC_UNUSED void **state)
         {CRITERION_RESULT "//a:bench    TIMEOUT in 300.1s\n", "a crash, a timeout"},
         {CRITERION_RESULT "Benchmarking b: Warming up for 3 s\n", "'b' began but has no result"},
         {CRITERION_RESULT "error: could not compile `b`\n", "cargo failed on line 2"},
+        {CRITERION_RESULT PANIC, "panic is on line 2"},
+        {CRITERION_RESULT "panic: oh\n", "a crash, a timeout"},
+        {GO_RESULT PANIC, "a crash, a timeout"},
+        {NANOBENCH_RESULT PANIC, "a crash, a timeout"},
+        {NANOBENCH_RESULT "loading...thread 'main' (41) panicked at a.rs:1:1:\n",
+         "a crash, a timeout"},
+        {NANOBENCH_RESULT "error: could not compile `b`\n", "a crash, a timeout"},
+        {NANOBENCH_RESULT "Traceback (most recent call last):\n", "a crash, a timeout"},
+        {NANOBENCH_RESULT "Exception in thread \"main\" java.lang.Error\n", "a crash, a timeout"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(Read) result = read_text(cases[i][0]);
