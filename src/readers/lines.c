@@ -232,6 +232,53 @@ char *ph_printed_text(const char *text)
     return without_shared_prefix(printed->str);
 }
 
+/* The length of a tag such as "[job 7]" or "web |" at the start of a line; else 0. */
+static size_t tag_length(const char *line)
+{
+    const size_t length = strcspn(line, "]|\"{\r\n");
+    const bool is_closed = line[length] == '|' || line[length] == ']';
+    return is_closed && *line != ' ' && length > 0 && strchr(" \r\n", line[length + 1]) ? length + 1
+                                                                                        : 0;
+}
+
+/* The length of the text before a JSON document that starts on this line; else 0. */
+static size_t length_before_json(const char *line)
+{
+    size_t length = strcspn(line, "\"{}\r\n");
+    const char *after = line[length] == '{' ? line + length + 1 : NULL;
+    if (after ? !strchr("\"\r\n", after[strspn(after, " ")])
+              : !strchr("\r\n", line[length]) || length == 0 || line[length - 1] != '[')
+        return 0;
+    while (length > 0 && strchr(" \t[", line[length - 1]))
+        length--;
+    return length;
+}
+
+void ph_gather_prefixed_lines(const char *text, GString *prefixed, GString *bare)
+{
+    const char *opening = NULL; /* the last line on which a document started behind a prefix */
+    size_t length = 0;          /* of that prefix */
+    bool is_open = false;       /* every line since may be of that document */
+    for (const char *line = text, *end; *line; line = end) {
+        end = next_line(line);
+        const size_t before = length_before_json(line);
+        if (before > 0 && before <= LONGEST_PREFIX) {
+            opening = line;
+            length = before;
+        }
+        const char *rest = opening ? ph_past_prefix_like(line, opening, length) : NULL;
+        /* A logger puts its prefix before only the first line of a message. */
+        is_open = rest || (is_open && strchr(" \t\"]}", *line));
+        if (!rest)
+            rest = line + (is_open ? 0 : tag_length(line));
+        if (rest == line && !is_open)
+            continue;
+        rest += rest > line && *rest == ' ';
+        g_string_append_len(prefixed, line, end - line);
+        g_string_append_len(bare, rest, end - rest);
+    }
+}
+
 typedef struct {
     PhLineFunc func;
     void *data;

@@ -18,6 +18,12 @@ char *ph_printed_text(const char *text);
 /* Whether every line starts with such a prefix. */
 bool ph_lines_share_prefix(const char *text);
 
+/*
+ * For prefixes that only some lines have: a tag such as "[job 7]" or "web |", and whatever stands
+ * before a JSON document. Appends those lines to `prefixed` as they are, and to `bare` without it.
+ */
+void ph_gather_prefixed_lines(const char *text, GString *prefixed, GString *bare);
+
 /* Whether `test` holds for a line of `head`. It gets a copy, cut to the length of a name. */
 bool ph_head_has_line(const char *head, bool (*test)(char *line, void *data), void *data);
 

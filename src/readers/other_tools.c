@@ -14,30 +14,55 @@ static void ignore_warning(G_GNUC_UNUSED const char *message, G_GNUC_UNUSED void
 {
 }
 
-/* Recognising is not enough: `cargo test` prints what libtest's benchmarks do, less the results. */
-static bool has_results(const PhFormat *format, const char *text)
+static size_t count_runs(const PhFormat *format, const char *text)
 {
-    /* A table is read only as a file of its own, and several tools' output passes for one. */
-    if (g_str_equal(format->name, "table") || !format->recognise(text))
-        return false;
     g_autoptr(PhInput) input = ph_input_new("", text, strlen(text));
     PhReading trial = {input, ignore_run, .warnings = &(PhWarnings){ignore_warning},
                        .format = format};
     format->read(&trial, NULL);
-    return trial.runs > 0;
+    return trial.runs;
+}
+
+/* Recognising is not enough: `cargo test` prints what libtest's benchmarks do, less the results. */
+static bool has_results(const PhFormat *format, const char *text)
+{
+    /* A table is read only as a file of its own, and several tools' output passes for one. */
+    return !g_str_equal(format->name, "table") && format->recognise(text) &&
+           count_runs(format, text) > 0;
+}
+
+/* Some readers find results behind any prefix, so only those that its removal adds are lost. */
+static void warn_of_prefixed_results(PhReading *reading, const PhFormat *format,
+                                     const char *prefixed, const char *bare)
+{
+    if (has_results(format, bare) &&
+        (format != reading->format || count_runs(format, bare) > count_runs(format, prefixed)))
+        ph_reading_warn(reading,
+                        "its %s results behind a prefix that only some lines have are not stored; "
+                        "save them as a file of their own, without the prefix",
+                        format->name);
 }
 
 void ph_reading_warn_of_other_tools(PhReading *reading, const char *text)
 {
+    g_autofree char *printed = ph_printed_text(text);
+    g_autoptr(GString) prefixed = g_string_new(NULL);
+    g_autoptr(GString) bare = g_string_new(NULL);
+    ph_gather_prefixed_lines(printed, prefixed, bare);
+    warn_of_prefixed_results(reading, reading->format, prefixed->str, bare->str);
     if (reading->format_is_given)
         return;
-    g_autofree char *printed = ph_printed_text(text);
-    for (const PhFormat *const *format = ph_formats(); *format; format++)
-        if (*format != reading->format && has_results(*format, printed))
+    for (const PhFormat *const *format = ph_formats(); *format; format++) {
+        if (*format == reading->format)
+            continue;
+        if (has_results(*format, printed))
             ph_reading_warn(reading,
                             "it is read as %s, so its %s results are not stored; ingest it again "
                             "with --input-format %s",
                             reading->format->name, (*format)->name, (*format)->name);
+        else
+            warn_of_prefixed_results(reading, *format, prefixed->str, bare->str);
+    }
     const char *advice = ph_advice_for_other_tool(printed, reading->format->name);
     if (*advice)
         ph_reading_warn(reading, "it also holds results in a form that is not read%s", advice);

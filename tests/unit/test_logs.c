@@ -276,6 +276,48 @@ static void json_and_tables_amid_other_results_draw_a_warning(G_GNUC_UNUSED void
     assert_int_equal(both->runs->len, 2);
 }
 
+static void results_behind_a_prefix_on_some_lines_draw_a_warning(G_GNUC_UNUSED void **state)
+{
+    static const char *const files[][2] = {
+        {"fixtures/bmf/version-0.json", "its bmf results behind a prefix"},
+        {"fixtures/custom-json/results.json", "its custom-json results behind a prefix"},
+        {"fixtures/google-benchmark/repetitions.json",
+         "its google-benchmark results behind a prefix"},
+        {"fixtures/jmh/two-modes.json", "its jmh results behind a prefix"},
+    };
+    static const char *const prefixes[] = {"[job 7] ", "remote: ", "web  | ", "12/25 INFO "};
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
+        g_autofree char *text = NULL;
+        assert_true(g_file_get_contents(files[i][0], &text, NULL, NULL));
+        for (size_t j = 0; j < G_N_ELEMENTS(prefixes); j++) {
+            g_autofree char *part = with_prefix(prefixes[j], text);
+            g_autofree char *log = g_strconcat(GO_RESULT, part, "PASS\n", NULL);
+            g_autoptr(Read) result = read_text(log);
+            assert_int_equal(result->runs->len, 1);
+            assert_contains(result->warnings->str, files[i][1]);
+        }
+    }
+    static const char *const cases[][2] = {
+        {GO_RESULT "results=" HYPERFINE, "its hyperfine results behind"},
+        {GO_RESULT "INFO: {\n  \"a\": {\"n\": {\"value\": 1}}\n}\n", "its bmf results behind"},
+        {"[job 7] " HYPERFINE HYPERFINE, "its hyperfine results behind"},
+        {NANOBENCH_RESULT "[job 7] BenchmarkA-2 \t 10\t 5 ns/op\n", "its go results behind"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Read) result = read_text(cases[i][0]);
+        assert_int_equal(result->runs->len, 1);
+        assert_contains(result->warnings->str, cases[i][1]);
+    }
+}
+
+static void a_prefix_that_hides_nothing_draws_no_warning(G_GNUC_UNUSED void **state)
+{
+    assert_text_gives(GO_RESULT "INFO {\"command\": \"a\", \"results\": 3}\n[job 7] done\n",
+                      "p.BenchmarkA-2: wall-time=5 ns\n");
+    assert_text_gives("go test\n[job 7] goos: linux\n[job 7] BenchmarkA-2 \t 10\t 5 ns/op\n",
+                      "BenchmarkA-2: wall-time=5 ns\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -295,6 +337,8 @@ int main(void)
         cmocka_unit_test(a_result_that_lost_its_name_takes_no_other),
         cmocka_unit_test(every_format_is_read_behind_a_prefix),
         cmocka_unit_test(json_and_tables_amid_other_results_draw_a_warning),
+        cmocka_unit_test(results_behind_a_prefix_on_some_lines_draw_a_warning),
+        cmocka_unit_test(a_prefix_that_hides_nothing_draws_no_warning),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
