@@ -1,5 +1,6 @@
 /* Warns of what a job's log holds that its one reader passes over: other results, and failures. */
 #include "advice.h"
+#include "harness/go.h"
 #include "json.h"
 #include "lines.h"
 #include "valgrind/forms.h"
@@ -43,9 +44,8 @@ static void warn_of_prefixed_results(PhReading *reading, const PhFormat *format,
                         format->name);
 }
 
-void ph_reading_warn_of_other_tools(PhReading *reading, const char *text)
+void ph_reading_warn_of_other_tools(PhReading *reading, const char *printed)
 {
-    g_autofree char *printed = ph_printed_text(text);
     g_autoptr(GString) prefixed = g_string_new(NULL);
     g_autoptr(GString) bare = g_string_new(NULL);
     ph_gather_prefixed_lines(printed, prefixed, bare);
@@ -113,8 +113,12 @@ bool ph_reading_look_for_other_tools(PhReading *reading, GError **error)
         return head != NULL;
     head = ph_input_head(reading->input, PH_MAX_PREAMBLE_BYTES, error);
     if (head && !is_one_document(head)) {
-        ph_reading_warn_of_other_tools(reading, head);
-        warn_of_early_end(reading, head);
+        g_autofree char *printed = ph_printed_text(head);
+        /* A large log is nearly all Go's own lines, and some twenty searches need not see them. */
+        if (g_str_equal(reading->format->name, "go"))
+            ph_go_remove_own_lines(printed);
+        ph_reading_warn_of_other_tools(reading, printed);
+        warn_of_early_end(reading, printed);
     }
     return head != NULL;
 }

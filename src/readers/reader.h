@@ -51,8 +51,8 @@ void ph_reading_check_namesakes(PhReading *reading, const PhRun *run);
 /* Warns of results near the input's start that are in other formats than the one read. */
 bool ph_reading_look_for_other_tools(PhReading *reading, GError **error);
 
-/* The same for a part of it. */
-void ph_reading_warn_of_other_tools(PhReading *reading, const char *text);
+/* The same for a part of it, as ph_printed_text() gives that. */
+void ph_reading_warn_of_other_tools(PhReading *reading, const char *printed);
 
 /* Whether `head` is to be read as a table, given that no format recognises it. */
 bool ph_table_is_likely(const char *head);

@@ -175,6 +175,7 @@ static void what_a_log_loses_draws_one_warning(G_GNUC_UNUSED void **state)
         {CRITERION_RESULT "error: could not compile `b`\n", "cargo failed on line 2"},
         {CRITERION_RESULT PANIC, "panic is on line 2"},
         {CRITERION_RESULT "panic: oh\n", "a crash, a timeout"},
+        {"[job 7] BenchmarkA-2 \t 10\t 5 ns/op\n[job 7] Killed\n", "a crash, a timeout"},
         {GO_RESULT PANIC, "a crash, a timeout"},
         {NANOBENCH_RESULT PANIC, "a crash, a timeout"},
         {NANOBENCH_RESULT "loading...thread 'main' (41) panicked at a.rs:1:1:\n",

@@ -7,6 +7,7 @@
 #include "perfhist/limits.h"
 
 #define PREFIX "Benchmark"
+#define EVENT_START "{\"Time\":"
 /* Runs wait in case a later repeat of their benchmark fails, but not without bound. */
 #define MOST_WAITING_VALUES 100000
 #define MOST_SETTINGS 256
@@ -282,7 +283,7 @@ static bool read_text(Go *go, char *line, GError **error)
 static bool is_event(const char *line)
 {
     return g_str_has_prefix(line, "{\"") &&
-           (g_str_has_prefix(line, "{\"Time\":") || ph_json_mentions(line, "Action"));
+           (g_str_has_prefix(line, EVENT_START) || ph_json_mentions(line, "Action"));
 }
 
 static bool read_event(Go *go, const char *line, GError **error)
@@ -368,6 +369,29 @@ static bool read_go(PhReading *reading, GError **error)
     g_free(go.announced);
     g_free(go.name);
     return read;
+}
+
+/* g_str_has_prefix() would measure all the text after the line. */
+static bool is_own_line(const char *line, size_t length)
+{
+    const char *sign = strncmp(line, PREFIX, strlen(PREFIX)) == 0             ? " ns/op"
+                       : strncmp(line, EVENT_START, strlen(EVENT_START)) == 0 ? "\"Action\":"
+                                                                              : NULL;
+    return sign && memmem(line, length, sign, strlen(sign));
+}
+
+void ph_go_remove_own_lines(char *text)
+{
+    char *out = text;
+    for (size_t length; *text; text += length) {
+        length = strcspn(text, "\r\n");
+        length += strspn(text + length, "\r\n");
+        if (!is_own_line(text, length)) {
+            memmove(out, text, length);
+            out += length;
+        }
+    }
+    *out = '\0';
 }
 
 static bool recognise_go(const char *head)

@@ -8,3 +8,6 @@
  * `directions` maps a unit to its PhDirection, or is NULL.
  */
 bool ph_go_add_values(PhRun *run, char *const *words, size_t count, GHashTable *directions);
+
+/* Removes the lines that nothing but go test prints: its results, and the events of -json. */
+void ph_go_remove_own_lines(char *text);

@@ -3,6 +3,7 @@
  * start of the table is surveyed first, to learn what its columns hold and how it writes them.
  */
 #include "table.h"
+#include "../lines.h"
 
 #include "../harness/measure.h"
 #include "perfhist/text.h"
@@ -216,8 +217,9 @@ static void look_above_header(PhReading *reading, const char *head, const PhHead
     for (size_t line = 1; line < header->line && strchr(end, '\n'); line++)
         end = strchr(end, '\n') + 1;
     g_autofree char *above = g_strndup(head, (size_t)(end - head));
-    if (*above)
-        ph_reading_warn_of_other_tools(reading, above);
+    g_autofree char *printed = ph_printed_text(above);
+    if (*printed)
+        ph_reading_warn_of_other_tools(reading, printed);
 }
 
 static bool read_table(PhReading *reading, GError **error)
