@@ -236,18 +236,19 @@ char *ph_printed_text(const char *text)
 static size_t tag_length(const char *line)
 {
     const size_t length = strcspn(line, "]|\"{\r\n");
-    const bool is_closed = line[length] == '|' || line[length] == ']';
-    return is_closed && *line != ' ' && length > 0 && strchr(" \r\n", line[length + 1]) ? length + 1
-                                                                                        : 0;
+    if (length == 0 || *line == ' ' || (line[length] != ']' && line[length] != '|'))
+        return 0;
+    return strchr(" \r\n", line[length + 1]) ? length + 1 : 0;
 }
 
 /* The length of the text before a JSON document that starts on this line; else 0. */
 static size_t length_before_json(const char *line)
 {
     size_t length = strcspn(line, "\"{}\r\n");
-    const char *after = line[length] == '{' ? line + length + 1 : NULL;
-    if (after ? !strchr("\"\r\n", after[strspn(after, " ")])
-              : !strchr("\r\n", line[length]) || length == 0 || line[length - 1] != '[')
+    const char *stop = line + length;
+    const bool opens_object = *stop == '{' && strchr("\"\r\n", stop[1 + strspn(stop + 1, " ")]);
+    const bool opens_array = length > 0 && stop[-1] == '[' && strchr("\r\n", *stop);
+    if (!opens_object && !opens_array)
         return 0;
     while (length > 0 && strchr(" \t[", line[length - 1]))
         length--;

@@ -78,13 +78,12 @@ static bool is_one_document(const char *text)
            !g_regex_match_simple("\\n[^\\s\\]}\"]", text, G_REGEX_RAW, 0);
 }
 
-/* The readers of a language's own harness warn of its panics, and say more about them. */
+/* The readers of cargo and Go warn of their own language's panics, and say more about them. */
 static bool shows_unreported_panic(const char *format, const char *text)
 {
     static const char rust[] =
         "thread '.{0,200} panicked at |^error: (?:could not compile|bench failed)";
-    const bool reads_rust = g_str_equal(format, "cargo") || g_str_equal(format, "gungraun");
-    return (!reads_rust && ph_head_matches(rust, text)) ||
+    return (!g_str_equal(format, "cargo") && ph_head_matches(rust, text)) ||
            (!g_str_equal(format, "go") && ph_head_matches("(?:^|\\t)panic: ", text));
 }
 

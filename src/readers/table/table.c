@@ -3,9 +3,9 @@
  * start of the table is surveyed first, to learn what its columns hold and how it writes them.
  */
 #include "table.h"
-#include "../lines.h"
 
 #include "../harness/measure.h"
+#include "../lines.h"
 #include "perfhist/text.h"
 #include "perfhist/unit.h"
 
