@@ -227,8 +227,7 @@ typedef struct {
     bool keeps_padding;   /* no editor has stripped the ends of the lines */
     GRegex *counts;       /* finds the samples and iterations in a row */
     GRegex *time_cell;    /* finds a time that is aligned, unlike one that a benchmark prints */
-    GRegex
-        *shifted_row; /* finds the samples in the names' column, then the iterations and a time */
+    GRegex *shifted_row;  /* finds a row whose samples stand in the names' column */
 } Console;
 
 /*
