@@ -128,5 +128,6 @@ bool ph_copy_batch(PhCopy *copy, PhStore *source, const PhStoredBatch *batch, GE
     return note_commit(copy, batch->commit, error) &&
            (!batch->experiment || copy_experiment(copy, source, batch->experiment, error)) &&
            ph_insert_batch(copy->rows, &new_batch, error) &&
-           ph_read_batch(source, batch, copy_run, &(Destination){copy, source, &new_batch}, error);
+           ph_read_batch(source, batch, PH_READ_VALUES, copy_run,
+                         &(Destination){copy, source, &new_batch}, error);
 }

@@ -101,7 +101,7 @@ bool ph_store_experiment_runs(PhStore *store, PhStoredExperiment *experiment, GE
     while (ph_query_next(&query)) {
         const PhStoredBatch batch = ph_column_batch(&query);
         SideRuns side = {store, batch.side ? newer : older};
-        if (!ph_read_batch(store, &batch, keep_run, &side, error))
+        if (!ph_read_batch(store, &batch, PH_READ_IN_ORDER, keep_run, &side, error))
             return false;
     }
     if (!ph_query_finish(&query, error))

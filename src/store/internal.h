@@ -211,9 +211,9 @@ extern const char ph_put_commit_sql[];
 
 typedef bool (*PhKeyedRunFunc)(const PhRun *run, const PhRunKey *key, void *data, GError **error);
 
-/* Reads all of a batch in order, as it was ingested: with the names and dates that were stated. */
-bool ph_read_batch(PhStore *store, const PhStoredBatch *batch, PhKeyedRunFunc func, void *data,
-                   GError **error);
+/* Reads all of a batch with the names and dates that were stated. `flags` may ask for the order. */
+bool ph_read_batch(PhStore *store, const PhStoredBatch *batch, PhReadFlags flags,
+                   PhKeyedRunFunc func, void *data, GError **error);
 
 /* experiments.c */
 
@@ -285,7 +285,7 @@ bool ph_shared_add_batch(PhShared *shared, const PhStoredBatch *batch);
 /* open.c */
 
 /* Every table and index takes a page at least, and a night's pack is mostly those. */
-#define PH_PACK_PAGE_BYTES 1024
+#define PH_PACK_PAGE_BYTES 512
 
 /* An empty database in memory. */
 PhStore *ph_store_new_pack(GError **error);

@@ -99,8 +99,7 @@ static bool defend(PhStore *store, GError **error)
  */
 static bool connect_to(PhStore *store, const char *file, bool create, GError **error)
 {
-    /* SQLite's count of its memory takes a lock for every allocation. Only the first call counts.
-     */
+    /* Counting its memory costs SQLite a lock for every allocation. Only the first call acts. */
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     const int flags =
         SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (create ? SQLITE_OPEN_CREATE : 0);
@@ -111,8 +110,9 @@ static bool connect_to(PhStore *store, const char *file, bool create, GError **e
      * EXTRA also makes the journal's removal, which is the commit, survive a power cut. A cache of
      * 8 MiB holds all of a large batch, whose runs are read in no order.
      */
+    static const char for_files[] = "PRAGMA synchronous = EXTRA; PRAGMA cache_size = -8192";
     return defend(store, error) &&
-           ph_sql_script(store, "PRAGMA synchronous = EXTRA; PRAGMA cache_size = -8192", error) &&
+           (store->is_in_memory || ph_sql_script(store, for_files, error)) &&
            ph_add_sql_functions(store, error);
 }
 
@@ -241,13 +241,10 @@ PhStore *ph_store_new_pack(GError **error)
     g_autoptr(PhStore) pack = store_new("a pack");
     pack->is_in_memory = true;
     /* No byte of what the migrations deleted stays behind, and nobody queries a pack's views. */
-    if (!connect_to(pack, ":memory:", true, error) ||
-        !ph_sql_script(
-            pack,
-            "PRAGMA page_size = " G_STRINGIFY(
-                PH_PACK_PAGE_BYTES) ";"
-                                    "PRAGMA auto_vacuum = FULL; PRAGMA secure_delete = ON",
-            error) ||
+    g_autofree char *settings = g_strdup_printf(
+        "PRAGMA page_size = %d; PRAGMA auto_vacuum = FULL; PRAGMA secure_delete = ON",
+        PH_PACK_PAGE_BYTES);
+    if (!connect_to(pack, ":memory:", true, error) || !ph_sql_script(pack, settings, error) ||
         !migrate(pack, ph_store_migrations(), error) ||
         !ph_sql_script(pack, "DROP VIEW profiles; DROP VIEW results; DROP VIEW runs", error))
         return NULL;

@@ -39,12 +39,25 @@ static bool open_pack(Packer *packer, GError **error)
            ph_copy_begin(&packer->copy, packer->pack, error);
 }
 
+/* Whoever pulls must parse and check every index of every pack, and reads by only one of them. */
+static bool drop_indexes(PhStore *pack, GError **error)
+{
+    g_auto(PhQuery) query =
+        ph_query(pack,
+                 "SELECT group_concat('DROP INDEX ' || name, ';') FROM sqlite_schema"
+                 " WHERE type = 'index' AND sql IS NOT NULL AND name != 'run_by_batch'",
+                 NULL);
+    const char *script = ph_query_next(&query) ? ph_column_text(&query, 0) : "";
+    return ph_query_finish(&query, error) && ph_sql_script(pack, script, error);
+}
+
 static bool close_pack(Packer *packer, GError **error)
 {
     g_autoptr(PhStore) pack = g_steal_pointer(&packer->pack);
     packer->packed->runs += packer->copy.added.written.runs;
     packer->packed->packs++;
-    if (!ph_run_queue_flush(packer->copy.queue, error) || !ph_store_end(pack, error))
+    if (!ph_run_queue_flush(packer->copy.queue, error) || !drop_indexes(pack, error) ||
+        !ph_store_end(pack, error))
         return false;
     ph_copy_clear(&packer->copy);
     sqlite3_int64 size = 0;

@@ -151,7 +151,7 @@ static bool digest_contents(const Group *group, GError **error)
     for (Run *run = first_run(group); run < end_of_runs(group); run++)
         g_hash_table_insert(by_row, AS_KEY(run->row), run);
     for (size_t i = 0; i < group->batch_count; i++)
-        if (!ph_read_batch(group->store, &group->batches[i].stored, digest_run,
+        if (!ph_read_batch(group->store, &group->batches[i].stored, PH_READ_IN_ORDER, digest_run,
                            &(Digesting){digest, by_row}, error))
             return false;
     return true;

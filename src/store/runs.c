@@ -72,21 +72,25 @@ static const PhValue *metric_of(PhStore *store, int64_t row, GError **error)
     return metric;
 }
 
+/* A batch's benchmarks mostly have successive rows, so a miss also loads the next few. */
 static const Benchmark *benchmark_of(PhStore *store, int64_t row, GError **error)
 {
-    Benchmark *benchmark = g_hash_table_lookup(store->benchmarks, AS_KEY(row));
-    if (benchmark)
-        return benchmark;
-    g_auto(PhQuery) query =
-        ph_query(store, "SELECT name, current FROM benchmark WHERE id = ?", WITH(INTEGER(row)));
-    if (!ph_query_next(&query)) {
-        ph_query_fail_missing(&query, "a benchmark is missing", error);
-        return NULL;
+    const Benchmark *known = g_hash_table_lookup(store->benchmarks, AS_KEY(row));
+    if (known)
+        return known;
+    g_auto(PhQuery) query = ph_query(
+        store, "SELECT id, name, current FROM benchmark WHERE id >= ? ORDER BY id LIMIT 32",
+        WITH(INTEGER(row)));
+    while (ph_query_next(&query) &&
+           !g_hash_table_contains(store->benchmarks, AS_KEY(ph_column_integer(&query, 0)))) {
+        const Benchmark names = {ph_column_text(&query, 1), ph_column_text(&query, 2)};
+        g_hash_table_insert(store->benchmarks, AS_KEY(ph_column_integer(&query, 0)),
+                            g_memdup2(&names, sizeof names));
     }
-    benchmark = g_new(Benchmark, 1);
-    *benchmark = (Benchmark){ph_column_text(&query, 0), ph_column_text(&query, 1)};
-    g_hash_table_insert(store->benchmarks, AS_KEY(row), benchmark);
-    return benchmark;
+    known = g_hash_table_lookup(store->benchmarks, AS_KEY(row));
+    if (!known)
+        ph_query_fail_missing(&query, "a benchmark is missing", error);
+    return known && ph_query_finish(&query, error) ? known : NULL;
 }
 
 static bool load_profile(Scan *scan, int64_t run_row, GError **error)
@@ -239,10 +243,10 @@ static bool read_batch(Scan *scan, const PhStoredBatch *batch, GError **error)
     return ph_query_finish(&row, error);
 }
 
-bool ph_read_batch(PhStore *store, const PhStoredBatch *batch, PhKeyedRunFunc func, void *data,
-                   GError **error)
+bool ph_read_batch(PhStore *store, const PhStoredBatch *batch, PhReadFlags flags,
+                   PhKeyedRunFunc func, void *data, GError **error)
 {
-    const PhReadFlags everything = PH_READ_PROFILES | PH_READ_EXCLUDED | PH_READ_IN_ORDER;
+    const PhReadFlags everything = PH_READ_PROFILES | PH_READ_EXCLUDED | flags;
     g_auto(Scan) scan = {store, &(PhFilter){0},     everything,         .keyed_func = func,
                          data,  .date = PH_NO_DATE, .run = ph_run_new()};
     scan.run->machine = batch->machine;

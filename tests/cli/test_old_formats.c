@@ -51,6 +51,25 @@ static void every_format_can_be_merged_and_written_to(void **state)
     }
 }
 
+/* The first format that `push` wrote. */
+#define FIRST_PUSHED_FORMAT 2
+
+static void a_push_of_every_format_can_be_pulled(void **state)
+{
+    Sandbox *box = *state;
+    for (int format = FIRST_PUSHED_FORMAT; format <= ph_store_format_version(); format++) {
+        load_dump(box, format);
+        assert_runs(
+            box, "sqlite3 perfhist.db \"SELECT 'DROP ' || type || ' ' || name || ';'"
+                 " FROM sqlite_schema WHERE type IN ('view', 'index') AND sql IS NOT NULL"
+                 " AND name != 'run_by_batch'\" >drops; sqlite3 -bail perfhist.db <drops;"
+                 "git init -q; git add perfhist.db;"
+                 "git update-ref refs/perfhist/history $(git commit-tree -m a $(git write-tree));"
+                 "rm perfhist.db; perfhist pull --remote .; rm -rf .git");
+        assert_is_whole(box, format);
+    }
+}
+
 static void the_newest_dump_has_todays_schema(void **state)
 {
     load_dump(*state, ph_store_format_version());
@@ -65,6 +84,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         sandbox_test(every_format_can_be_read_and_is_left_as_it_is),
         sandbox_test(every_format_can_be_merged_and_written_to),
+        sandbox_test(a_push_of_every_format_can_be_pulled),
         sandbox_test(the_newest_dump_has_todays_schema),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -152,6 +152,28 @@ static void a_push_that_is_refused_or_killed_is_sent_again(void **state)
                                   "Pulled 30 new runs from origin.\n");
 }
 
+/* Git answers three requests, which deliver a whole pack, and then the script does its `$1`. */
+#define CUT_SHORT                                                                                  \
+    "cut_short() { mkdir -p ../bin; printf '#!/bin/sh\\n"                                          \
+    "case \"$*\" in *cat-file*) for n in 1 2 3; do read line; echo $line | %%s \"$@\"; done; "     \
+    "%%s;;"                                                                                        \
+    " *) exec %%s \"$@\";; esac' $(command -v git) \"$1\" $(command -v git) >../bin/git;"          \
+    " chmod +x ../bin/git; PATH=$HOME/bin:$PATH sh -c 'echo $$ >$HOME/pid; exec perfhist pull'; "  \
+    "};"
+
+static void a_pull_that_is_cut_short_changes_nothing_and_is_made_again(void **state)
+{
+    Sandbox *box = *state;
+    make_team(box);
+    runs(box, "perfhist push -m ci; (clone laptop; perfhist pull; all >../before);"
+              "for n in 30 31 32; do measure 130 $n; perfhist push -m ci; done; all >../wanted");
+    exits(box, 2, CUT_SHORT "cd ../laptop; cut_short 'echo out of memory >&2; exit 1'");
+    assert_contains(box->err, "out of memory");
+    runs(box, CUT_SHORT "cd ../laptop; cut_short 'kill -9 $(cat $HOME/pid)' || test $? = 137;"
+                        "all | diff ../before -; perfhist pull; all | diff ../wanted -");
+    assert_string_equal(box->out, "Pulled 3 new runs from origin.\n");
+}
+
 static void damage_is_named_at_every_pull_and_costs_nothing_else(void **state)
 {
     Sandbox *box = *state;
@@ -189,6 +211,7 @@ int main(void)
         sandbox_test(the_scripts_history_is_taken_over),
         sandbox_test(a_remote_that_is_gone_is_no_fresh_start),
         sandbox_test(a_push_that_is_refused_or_killed_is_sent_again),
+        sandbox_test(a_pull_that_is_cut_short_changes_nothing_and_is_made_again),
         sandbox_test(damage_is_named_at_every_pull_and_costs_nothing_else),
         sandbox_test(a_partial_clone_and_another_address_change_nothing),
     };
