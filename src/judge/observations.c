@@ -17,6 +17,7 @@ typedef struct {
     size_t batch_count;
     uint32_t *runs, *cpus; /* of each batch; CPU 0 is unknown */
     bool has_several_cpus;
+    bool joins_batches;        /* some run is more than one batch */
     GHashTable *older_batches; /* their ids; only with `newer` */
 } Panel;
 
@@ -51,6 +52,7 @@ static void number_runs(Panel *panel, const PhDataset *dataset, uint32_t first)
             MAX(batches[i].benchmarks, batches[i - 1].benchmarks) < WHOLE_RUN_BENCHMARKS &&
             g_strcmp0(batches[i].job, batches[i - 1].job) == 0 &&
             g_strcmp0(batches[i].cpu, batches[i - 1].cpu) == 0;
+        panel->joins_batches |= continues;
         panel->runs[first + i] = continues ? panel->runs[first + i - 1] : first + i;
     }
 }
@@ -102,28 +104,41 @@ static size_t count_appended(const Panel *panel, const PhSeries *series)
     return count;
 }
 
+/* A copy of `older` with what is new in `newer` appended. Its runs are still batches. */
+static PhObservations append(const Panel *panel, PhObservations older, const PhSeries *newer)
+{
+    const size_t appended = count_appended(panel, newer);
+    const size_t count = older.count + appended;
+    double *values = ph_arena_alloc(panel->arena, double, count);
+    uint32_t *batches = ph_arena_alloc(panel->arena, uint32_t, count);
+    memcpy(values, older.values, older.count * sizeof *values);
+    memcpy(batches, older.runs, older.count * sizeof *batches);
+    for (size_t i = older.count, from = newer->positions.count - appended; i < count; i++, from++) {
+        values[i] = newer->values[from];
+        batches[i] = panel->older->batches->len + newer->batches[from];
+    }
+    return (PhObservations){values, count, older.deterministic, batches};
+}
+
+static const uint32_t *runs_of(const Panel *panel, const uint32_t *batches, size_t count)
+{
+    if (!panel->joins_batches)
+        return batches;
+    uint32_t *runs = ph_arena_alloc(panel->arena, uint32_t, count);
+    for (size_t i = 0; i < count; i++)
+        runs[i] = panel->runs[batches[i]];
+    return runs;
+}
+
 /* `newer` is NULL in a panel of one dataset. */
 static PhObservations observe(const Panel *panel, const PhSeries *older, const PhSeries *newer)
 {
-    const size_t own = older->positions.count;
-    const size_t appended = newer ? count_appended(panel, newer) : 0;
-    PhObservations series = {older->values, own + appended, older->policy.traits.deterministic};
-    uint32_t *batches = ph_arena_alloc(panel->arena, uint32_t, series.count);
-    memcpy(batches, older->batches, own * sizeof *batches);
-    if (appended > 0) {
-        double *values = ph_arena_alloc(panel->arena, double, series.count);
-        memcpy(values, older->values, own * sizeof *values);
-        for (size_t i = own, from = newer->positions.count - appended; i < series.count;
-             i++, from++) {
-            values[i] = newer->values[from];
-            batches[i] = panel->older->batches->len + newer->batches[from];
-        }
-        series.values = values;
-    }
-    series.cpus = cpus_of(panel, batches, series.count);
-    for (size_t i = 0; i < series.count; i++)
-        batches[i] = panel->runs[batches[i]];
-    series.runs = batches;
+    PhObservations series = {older->values, older->positions.count,
+                             older->policy.traits.deterministic, older->batches};
+    if (newer)
+        series = append(panel, series, newer);
+    series.cpus = cpus_of(panel, series.runs, series.count);
+    series.runs = runs_of(panel, series.runs, series.count);
     return series;
 }
 

@@ -1,8 +1,8 @@
 /* From runs to series: which metrics are kept, and a point for each batch. */
 #include "dataset.h"
 
-/* Room for this many points at first. */
-#define FIRST_CAPACITY 16
+/* A full series grows by a quarter and this many points. Doubling would leave half unused. */
+#define LEAST_GROWTH 32
 
 /*
  * A series while it grows. Its arrays are NULL if it is not kept. They are plain arrays, because
@@ -11,7 +11,7 @@
 typedef struct {
     PhSeries series;
     double *values;
-    uint32_t *positions, *batches;
+    uint32_t *batches;
     PhNumber *exact; /* with PH_LOAD_EVERYTHING; else NULL */
     size_t count, capacity;
     size_t pending;  /* the values that will make the next point */
@@ -44,7 +44,6 @@ static void series_free(void *data)
 {
     GrowingSeries *growing = data;
     g_free(growing->values);
-    g_free(growing->positions);
     g_free(growing->batches);
     g_free(growing->exact);
     g_clear_pointer(&growing->several, g_array_unref);
@@ -107,9 +106,8 @@ static bool flags_a_figure(const PhBenchmark *benchmark)
 
 static void make_room(GrowingSeries *growing)
 {
-    growing->capacity = MAX(2 * growing->capacity, FIRST_CAPACITY);
+    growing->capacity += growing->capacity / 4 + LEAST_GROWTH;
     growing->values = g_renew(double, growing->values, growing->capacity);
-    growing->positions = g_renew(uint32_t, growing->positions, growing->capacity);
     growing->batches = g_renew(uint32_t, growing->batches, growing->capacity);
     if (((const GrowingBenchmark *)growing->series.benchmark)->detail == PH_LOAD_EVERYTHING)
         growing->exact = g_renew(PhNumber, growing->exact, growing->capacity);
@@ -236,7 +234,7 @@ PhBenchmark *ph_collector_add(PhCollector *collector, const PhRun *run)
     return &growing->benchmark;
 }
 
-static void add_point(GrowingSeries *growing, uint32_t position, uint32_t batch)
+static void add_point(GrowingSeries *growing, uint32_t batch)
 {
     PhNumber median = growing->first;
     if (growing->pending > 1) {
@@ -246,7 +244,6 @@ static void add_point(GrowingSeries *growing, uint32_t position, uint32_t batch)
     if (growing->count == growing->capacity)
         make_room(growing);
     growing->values[growing->count] = ph_number_to_double(median);
-    growing->positions[growing->count] = position;
     growing->batches[growing->count] = batch;
     if (growing->exact)
         growing->exact[growing->count] = median;
@@ -258,8 +255,7 @@ static void add_point(GrowingSeries *growing, uint32_t position, uint32_t batch)
 static void finish_batch(const PhCollector *collector)
 {
     for (guint i = 0; i < collector->pending->len; i++)
-        add_point(collector->pending->pdata[i], current_batch(collector)->position,
-                  collector->dataset->batches->len - 1);
+        add_point(collector->pending->pdata[i], collector->dataset->batches->len - 1);
     g_ptr_array_set_size(collector->pending, 0);
 }
 
@@ -282,17 +278,31 @@ static int by_rank(const void *a, const void *b)
     return ph_series_compare(*(PhSeries *const *)a, *(PhSeries *const *)b);
 }
 
-static void finish_benchmark(const PhDataset *dataset, GrowingBenchmark *owner)
+/* Most series have one point at each of their benchmark's positions, and share that array. */
+static PhPositions positions_of(const PhCollector *collector, const GrowingSeries *growing)
 {
+    const PhPositions all = growing->series.benchmark->positions;
+    uint32_t *own = g_new(uint32_t, growing->count);
+    for (size_t i = 0; i < growing->count; i++)
+        own[i] = g_array_index(collector->dataset->batches, PhBatch, growing->batches[i]).position;
+    if (growing->count != all.count || memcmp(own, all.at, all.count * sizeof *own) != 0)
+        return (PhPositions){ph_arena_take(collector->arena, own), growing->count};
+    g_free(own);
+    return all;
+}
+
+static void finish_benchmark(const PhCollector *collector, GrowingBenchmark *owner)
+{
+    owner->benchmark.positions = as_positions(owner->positions);
     GPtrArray *list = owner->benchmark.series;
     guint kept = 0;
     for (guint i = 0; i < list->len; i++) {
         GrowingSeries *growing = list->pdata[i];
         if (growing->is_extra)
-            g_hash_table_remove(dataset->series_set, growing);
+            g_hash_table_remove(collector->dataset->series_set, growing);
         if (!growing->values)
             continue;
-        growing->series.positions = (PhPositions){growing->positions, growing->count};
+        growing->series.positions = positions_of(collector, growing);
         growing->series.values = growing->values;
         growing->series.batches = growing->batches;
         growing->series.exact = growing->exact;
@@ -305,7 +315,6 @@ static void finish_benchmark(const PhDataset *dataset, GrowingBenchmark *owner)
     g_ptr_array_sort(list, by_rank);
     if (owner->wants_extras)
         g_ptr_array_sort(owner->benchmark.extra_series, by_rank);
-    owner->benchmark.positions = as_positions(owner->positions);
 }
 
 PhDataset *ph_collector_finish(PhCollector *collector)
@@ -315,6 +324,6 @@ PhDataset *ph_collector_finish(PhCollector *collector)
     dataset->positions = as_positions(collector->positions);
     g_ptr_array_sort(dataset->benchmarks, by_name);
     for (guint i = 0; i < dataset->benchmarks->len; i++)
-        finish_benchmark(dataset, dataset->benchmarks->pdata[i]);
+        finish_benchmark(collector, dataset->benchmarks->pdata[i]);
     return dataset;
 }
