@@ -1,4 +1,7 @@
+/* The syntax of the settings file, and the checks that span its lines. */
 #include "settings.h"
+
+#include "setting_keys.h"
 
 #include "perfhist/limits.h"
 #include "perfhist/text.h"
@@ -12,175 +15,6 @@
 #define DEFAULT_MIN_CHANGE_PCT 1.0
 /* Long enough for most builds and suites, and short enough that a hang does not cost a night. */
 #define DEFAULT_TIMEOUT_S 3600
-#define LONGEST_DURATION_S 1e9
-
-typedef bool (*Parse)(const char *text, PhArena *arena, void *field, GError **error);
-
-typedef struct {
-    const char *name;
-    size_t offset;
-    Parse parse;
-    bool is_for_shell; /* so its quotes and semicolons are its own */
-} Key;
-
-bool ph_parse_percent(const char *text, double *percent, GError **error)
-{
-    g_autofree char *digits = g_strndup(text, strlen(text) - g_str_has_suffix(text, "%"));
-    PhNumber number;
-    if (!ph_number_parse(g_strstrip(digits), &number) || ph_number_to_double(number) < 0)
-        return ph_fail(error, PH_ERROR_INPUT, "'%s' is not a percentage such as 2 or 0.5", text);
-    *percent = ph_number_to_double(number);
-    return true;
-}
-
-bool ph_parse_duration(const char *text, double *seconds, GError **error)
-{
-    static const struct {
-        const char *const names[5];
-        double seconds;
-    } units[] = {{{"ms"}, 0.001},
-                 {{"", "s", "sec", "seconds"}, 1},
-                 {{"m", "min", "minute", "minutes"}, 60},
-                 {{"h", "hour", "hours"}, 3600}};
-    char *end = NULL;
-    const double count = g_ascii_strtod(text, &end);
-    for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
-        *seconds = count * units[i].seconds;
-        if (g_strv_contains(units[i].names, end + strspn(end, " ")) && *seconds > 0 &&
-            *seconds <= LONGEST_DURATION_S)
-            return true;
-    }
-    return ph_fail(error, PH_ERROR_INPUT, "'%s' is not a time such as 90s, 10m or 2h", text);
-}
-
-bool ph_parse_methods(const char *text, unsigned *methods, GError **error)
-{
-    g_auto(GStrv) words = g_strsplit_set(text, " \t,", -1);
-    *methods = 0;
-    for (char **word = words; *word; word++) {
-        if (g_ascii_strcasecmp(*word, "perf") == 0)
-            *methods |= PH_METHOD_PERF;
-        else if (g_ascii_strcasecmp(*word, "clock") == 0)
-            *methods |= PH_METHOD_CLOCK;
-        else if (g_ascii_strcasecmp(*word, "cachegrind") == 0)
-            *methods |= PH_METHOD_CACHEGRIND;
-        else if (**word)
-            return ph_fail(error, PH_ERROR_INPUT, "'%s' is not perf, clock or cachegrind", *word);
-    }
-    return true;
-}
-
-static bool parse_text(const char *text, PhArena *arena, void *field, GError **error)
-{
-    *(const char **)field = ph_arena_copy(arena, text);
-    return ph_name_check("text", text, error);
-}
-
-static bool parse_url(const char *text, PhArena *arena, void *field, GError **error)
-{
-    if (!g_str_has_prefix(text, "https://") && !g_str_has_prefix(text, "http://"))
-        return ph_fail(error, PH_ERROR_INPUT, "'%s' is not an http or https address", text);
-    return parse_text(text, arena, field, error);
-}
-
-static bool parse_percent(const char *text, G_GNUC_UNUSED PhArena *arena, void *field,
-                          GError **error)
-{
-    return ph_parse_percent(text, field, error);
-}
-
-static bool parse_duration(const char *text, G_GNUC_UNUSED PhArena *arena, void *field,
-                           GError **error)
-{
-    return ph_parse_duration(text, field, error);
-}
-
-static bool parse_methods(const char *text, G_GNUC_UNUSED PhArena *arena, void *field,
-                          GError **error)
-{
-    return ph_parse_methods(text, field, error);
-}
-
-static bool parse_globs(const char *text, PhArena *arena, void *field, GError **error)
-{
-    if (!g_shell_parse_argv(text, NULL, NULL, NULL))
-        return ph_fail(error, PH_ERROR_INPUT, "'%s' is not a list of globs; check its quotes",
-                       text);
-    return parse_text(text, arena, field, error);
-}
-
-static bool parse_choice(const char *text, G_GNUC_UNUSED PhArena *arena, void *field,
-                         GError **error)
-{
-    static const char *const yes[] = {"true", "yes", "on", "1", NULL};
-    static const char *const no[] = {"false", "no", "off", "0", NULL};
-    g_autofree char *word = g_ascii_strdown(text, -1);
-    *(PhChoice *)field = g_strv_contains(yes, word) ? PH_YES : PH_NO;
-    return g_strv_contains(yes, word) || g_strv_contains(no, word) ||
-           ph_fail(error, PH_ERROR_INPUT, "'%s' is not true or false", text);
-}
-
-static bool parse_direction(const char *text, G_GNUC_UNUSED PhArena *arena, void *field,
-                            GError **error)
-{
-    return ph_direction_parse(text, field) ||
-           ph_fail(error, PH_ERROR_INPUT, "'%s' is not lower or higher", text);
-}
-
-/* A number and perhaps a unit: "20 ms", "1.5", "64MiB". */
-static bool parse_bound(const char *text, PhArena *arena, void *field, GError **error)
-{
-    char *end = NULL;
-    const double value = g_ascii_strtod(text, &end);
-    const char *spelling = end + strspn(end, " \t");
-    double factor = 1;
-    const char *unit = ph_arena_take(arena, ph_unit_normalise(spelling, &factor));
-    if (end == text || !isfinite(value) || strpbrk(spelling, "0123456789,#;"))
-        return ph_fail(error, PH_ERROR_INPUT, "'%s' is not an amount such as 20 ms or 1.5", text);
-    *(PhBound *)field =
-        (PhBound){ph_number_to_double(ph_number_scale(ph_number_real(value), factor)), unit};
-    return true;
-}
-
-static const Key general_keys[] = {
-    {"db", offsetof(PhSettings, db), parse_text},
-    {"branch", offsetof(PhSettings, main_branch), parse_text},
-    {"min-change", offsetof(PhSettings, min_change_pct), parse_percent},
-    {"cpu", offsetof(PhSettings, cpu), parse_text},
-    {"commit-url", offsetof(PhSettings, commit_url), parse_url},
-    {"machine", offsetof(PhSettings, machine), parse_text},
-    {"build", offsetof(PhSettings, measure.build), parse_text, true},
-    {"artifacts", offsetof(PhSettings, measure.artifacts), parse_globs},
-    {"timeout", offsetof(PhSettings, measure.timeout_s), parse_duration},
-    {NULL},
-};
-
-static const Key benchmark_keys[] = {
-    {"command", offsetof(PhWorkload, command), parse_text, true},
-    {"measure", offsetof(PhWorkload, methods), parse_methods},
-    {"timeout", offsetof(PhWorkload, timeout_s), parse_duration},
-    {NULL},
-};
-
-static const Key suite_keys[] = {
-    {"command", offsetof(PhWorkload, command), parse_text, true},
-    {"results", offsetof(PhWorkload, results), parse_globs},
-    {"timeout", offsetof(PhWorkload, timeout_s), parse_duration},
-    {NULL},
-};
-
-static const Key rule_keys[] = {
-    {"benchmark", offsetof(PhRule, benchmark), parse_text},
-    {"metric", offsetof(PhRule, metric), parse_text},
-    {"machine", offsetof(PhRule, machine), parse_text},
-    {"min-change", offsetof(PhRule, min_change_pct), parse_percent},
-    {"direction", offsetof(PhRule, direction), parse_direction},
-    {"ignore", offsetof(PhRule, ignore), parse_choice},
-    {"flag", offsetof(PhRule, flag), parse_choice},
-    {"at-most", offsetof(PhRule, at_most), parse_bound},
-    {"at-least", offsetof(PhRule, at_least), parse_bound},
-    {NULL},
-};
 
 PhSettings ph_settings_default(void)
 {
@@ -188,7 +22,7 @@ PhSettings ph_settings_default(void)
                         .measure.timeout_s = DEFAULT_TIMEOUT_S};
 }
 
-static const Key *find_key(const Key *keys, const char *name, GError **error)
+static const PhSettingKey *find_key(const PhSettingKey *keys, const char *name, GError **error)
 {
     g_autofree char *plain = g_strdelimit(g_ascii_strdown(name, -1), "_ ", '-');
     g_autoptr(GPtrArray) names = g_ptr_array_new();
@@ -205,7 +39,7 @@ static const Key *find_key(const Key *keys, const char *name, GError **error)
 }
 
 /* A command such as "$CC" -o "my program" starts and ends with a quote, but is not quoted. */
-static bool is_quoted(const Key *key, const char *text)
+static bool is_quoted(const PhSettingKey *key, const char *text)
 {
     if (!*text || !strchr("\"'", *text))
         return false;
@@ -214,14 +48,15 @@ static bool is_quoted(const Key *key, const char *text)
 }
 
 /* sh ignores a # comment by itself. A semicolon that is set well apart is not meant for sh. */
-static bool has_comment(const Key *key, const char *text)
+static bool has_comment(const PhSettingKey *key, const char *text)
 {
     if (key->is_for_shell)
         return strstr(text, "   ;") || strstr(text, "\t;");
     return strstr(text, " #") || strstr(text, " ;");
 }
 
-static bool read_value(const Key *key, char *text, PhArena *arena, void *target, GError **error)
+static bool read_value(const PhSettingKey *key, char *text, PhArena *arena, void *target,
+                       GError **error)
 {
     if (is_quoted(key, text)) {
         text[strlen(text) - 1] = '\0';
@@ -262,7 +97,7 @@ typedef struct {
 
     /* The section being read. */
     const char *heading; /* without its brackets */
-    const Key *keys;
+    const PhSettingKey *keys;
     void *target;
     unsigned keys_seen; /* a bit for each */
 } Parser;
@@ -287,7 +122,7 @@ static bool start_workload(Parser *parser, char *name, bool is_suite, GError **e
     for (guint i = 0; i < parser->workloads->len; i++)
         if (g_str_equal(g_array_index(parser->workloads, PhWorkload, i).name, workload.name))
             return ph_fail(error, PH_ERROR_INPUT, "the name '%s' comes twice", workload.name);
-    parser->keys = is_suite ? suite_keys : benchmark_keys;
+    parser->keys = is_suite ? ph_suite_keys : ph_benchmark_keys;
     parser->target = add_element(parser->workloads, &workload);
     return ph_name_check("name", workload.name, error);
 }
@@ -306,7 +141,7 @@ static bool start_section(Parser *parser, char *line, GError **error)
     const size_t length = strspn(heading, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_");
     g_autofree char *kind = g_ascii_strdown(heading, (gssize)length);
     if (g_str_equal(kind, "perfhist") && !heading[length]) {
-        parser->keys = general_keys;
+        parser->keys = ph_general_keys;
         parser->target = parser->settings;
         return true;
     }
@@ -315,7 +150,7 @@ static bool start_section(Parser *parser, char *line, GError **error)
                              .min_change_pct = NAN,
                              .at_most = {NAN, ""},
                              .at_least = {NAN, ""}};
-        parser->keys = rule_keys;
+        parser->keys = ph_rule_keys;
         parser->target = add_element(parser->rules, &rule);
         return true;
     }
@@ -327,7 +162,7 @@ static bool start_section(Parser *parser, char *line, GError **error)
 
 static bool read_setting(Parser *parser, const char *name, char *text, GError **error)
 {
-    const Key *key = find_key(parser->keys, name, error);
+    const PhSettingKey *key = find_key(parser->keys, name, error);
     if (!key)
         return false;
     const unsigned bit = 1U << (key - parser->keys);
