@@ -97,8 +97,7 @@ static PhSnapshot find_baseline(PhJudge *judge, const PhBenchmark *benchmark)
     const GPtrArray *changes = ph_change_points(judge, benchmark);
     for (guint i = 0; i < changes->len; i++) {
         const PhChange *change = changes->pdata[i];
-        if (change->finding.kind == PH_CHANGE_STEP &&
-            (change->is_recent || change->place.last == newest))
+        if (ph_change_is_news(change))
             start = MIN(start, change->place.first);
     }
     return start > 0 ? snapshot_until(benchmark, start - 1) : missing;

@@ -86,6 +86,13 @@ size_t ph_results_between(const PhBenchmark *benchmark, PhCommitSpan a, PhCommit
     return end > start ? end - start : 0;
 }
 
+bool ph_change_is_news(const PhChange *change)
+{
+    return change->finding.kind == PH_CHANGE_STEP &&
+           (change->is_recent ||
+            change->place.last == ph_last_position(change->benchmark->positions));
+}
+
 double ph_change_effect_size(const PhChange *change)
 {
     return fabs(change->after.level - change->before.level) / change->noise;

@@ -62,20 +62,12 @@ static void add_change(GPtrArray *changes, PhChange *change)
 
 /* The newest commit, and ranges that end at it */
 
-/* Whether a step is at the newest result, or too recent to be told from a spike. */
-static bool is_news(const PhChange *change)
-{
-    return change->finding.kind == PH_CHANGE_STEP &&
-           (change->is_recent ||
-            change->place.last == ph_last_position(change->benchmark->positions));
-}
-
 /* The change point that is the same change as a comparison with the baseline; or NULL. */
 static PhChange *find_same_news(const GPtrArray *change_points, const PhChange *compared)
 {
     for (guint i = 0; i < change_points->len; i++) {
         PhChange *change = change_points->pdata[i];
-        if (is_news(change) && !change->finding.recovered &&
+        if (ph_change_is_news(change) && !change->finding.recovered &&
             change->finding.status == compared->finding.status &&
             g_str_equal(change->finding.family, compared->finding.family) &&
             (change->place.last == compared->place.last || ph_is_within_size_of(compared, change)))
@@ -128,7 +120,7 @@ static void list_benchmark(PhJudge *judge, const PhBenchmark *benchmark, size_t 
         PhChange *change = change_points->pdata[i];
         change->finding.retired = is_retired;
         if (change->is_compared ||
-            (start == PH_NOWHERE ? newest && is_news(change)
+            (start == PH_NOWHERE ? newest && ph_change_is_news(change)
                                  : ph_clip_change_point(judge, change, start)))
             g_ptr_array_add(listed, change);
     }
@@ -222,6 +214,11 @@ static double log_ratio(double before, double after)
     return isfinite(size) ? size : after - before;
 }
 
+static bool lies_between_sides(const PhChange *step, const PhChange *compared)
+{
+    return compared->range.first <= step->place.last && step->place.last <= compared->range.last;
+}
+
 /* The one step between the sides that makes up most of their difference; NULL if there is none. */
 static const PhChange *find_main_step(const GPtrArray *change_points, const PhChange *compared)
 {
@@ -231,8 +228,7 @@ static const PhChange *find_main_step(const GPtrArray *change_points, const PhCh
         const double share = fabs(log_ratio(step->finding.before, step->finding.after) /
                                   log_ratio(compared->finding.before, compared->finding.after));
         if (!g_str_equal(step->finding.family, compared->finding.family) ||
-            step->place.last < compared->range.first || step->place.last > compared->range.last ||
-            share <= MAIN_STEP_TOLERANCE)
+            !lies_between_sides(step, compared) || share <= MAIN_STEP_TOLERANCE)
             continue;
         if (main_step || step->finding.kind != PH_CHANGE_STEP ||
             step->finding.status != compared->finding.status ||
@@ -259,8 +255,7 @@ static void list_steps(PhArena *arena, PhChange *compared, const GPtrArray *chan
     for (guint i = 0; i < change_points->len; i++) {
         const PhChange *change = change_points->pdata[i];
         const PhFinding *finding = &change->finding;
-        if (change->after.series != compared->after.series ||
-            change->place.last < compared->range.first || change->place.last > compared->range.last)
+        if (change->after.series != compared->after.series || !lies_between_sides(change, compared))
             continue;
         const PhHistoryStep step = {.kind = finding->kind,
                                     .status = finding->status,

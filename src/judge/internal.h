@@ -32,6 +32,8 @@ bool ph_spans_overlap(PhCommitSpan a, PhCommitSpan b);
 size_t ph_results_between(const PhBenchmark *benchmark, PhCommitSpan a, PhCommitSpan b);
 /* How many results a step could move by as more of them come. */
 size_t ph_change_reach(const PhChange *change);
+/* Whether it is a step at the newest result, or one too recent to be told from a spike. */
+bool ph_change_is_news(const PhChange *change);
 /* The step's size in standard deviations. */
 double ph_change_effect_size(const PhChange *change);
 /*
