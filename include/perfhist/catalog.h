@@ -72,6 +72,5 @@ typedef struct {
     bool deterministic;
 } PhTraits;
 
-/* From the catalog, else from what the input stated, else from the unit or name. Borrows `metric`.
- */
+/* From the catalog, else as the input stated, else from the unit or name. Borrows `metric`. */
 PhTraits ph_metric_traits(const char *metric, const char *unit, PhDirection stated);

@@ -40,8 +40,7 @@ bool ph_ingest_add(PhIngest *ingest, const PhRun *run, GError **error);
 /* The result borrows from the ingest. */
 bool ph_ingest_finish(PhIngest *ingest, PhIngested *result, GError **error);
 
-/* Stores commits that the clone holds, by full id, with their ancestry. It moves no branch's tip.
- */
+/* Stores commits that the clone holds, by full id, with their ancestry. No branch's tip moves. */
 bool ph_ingest_commits(const PhRequest *request, const GPtrArray *ids, GError **error);
 
 /* `paths` ends in NULL. */

@@ -219,8 +219,7 @@ const PhSeries *ph_compared_series(const PhComparedMetric *metric);
 
 typedef struct PhJudge PhJudge;
 
-/* `acceptances` holds a PhDecision for each in force, oldest first. It and `experiments` may be
- * NULL. */
+/* `acceptances` holds a PhDecision for each in force, oldest first. Only `arena` is required. */
 PhJudge *ph_judge_new(PhArena *arena, const GArray *acceptances, PhExperiments *experiments);
 
 /* A series as it is judged, without its runners' effects; NULL if it makes no findings. */

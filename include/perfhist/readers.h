@@ -89,6 +89,5 @@ const PhFormat *ph_format_named(const char *name, GError **error);
 /* By content. Consumes nothing. */
 const PhFormat *ph_format_detect(PhInput *input, GError **error);
 
-/* Hands over every run. An input without runs is usually an error, and every error names the input.
- */
+/* Hands over every run. An input without runs is usually an error. Errors name the input. */
 bool ph_read(const PhFormat *format, PhReading *reading, GError **error);

@@ -30,8 +30,7 @@ void ph_store_free(PhStore *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PhStore, ph_store_free)
 
 bool ph_store_was_created(const PhStore *store);
-/* The first call reads every page, so its time grows with the file. Opening does it if it is small.
- */
+/* The first call reads every page, so it is slow on a large file. Opening checks a small one. */
 bool ph_store_verify(PhStore *store, GError **error);
 int ph_store_format_version(void);
 const char *ph_store_sqlite_version(void);
@@ -250,8 +249,7 @@ bool ph_store_rename_overlap(PhStore *store, const PhDecision *rename, int64_t *
 
 /* Merging and sharing */
 
-/* Copies in all that these databases hold. `paths` ends in NULL. The caller then chooses the tips.
- */
+/* Copies in all that these databases hold. `paths` ends in NULL. The caller chooses the tips. */
 bool ph_store_merge(PhStore *store, const char *const *paths, PhWritten *written, GError **error);
 
 /* What a git remote is known to hold. Changes to it last only if they are saved, inside a write. */

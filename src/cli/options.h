@@ -1,5 +1,4 @@
-/* Every option, declared once: the parser, --help, the manual and the completions read the table.
- */
+/* Every option, declared once for the parser, --help, the manual and the completions. */
 #pragma once
 
 #include <glib.h>

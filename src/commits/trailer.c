@@ -1,5 +1,4 @@
-/* The lines by which a commit message accepts its own cost: `Perfhist-Accept: GLOB [+N%] [reason]`.
- */
+/* The lines that accept a commit's cost in its message: `Perfhist-Accept: GLOB [+N%] [reason]`. */
 #include "perfhist/commits.h"
 
 #include <math.h>

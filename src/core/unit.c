@@ -33,8 +33,7 @@ static const Spelling spellings[] = {
 
 #define BIT 0.125
 
-/* Before "/s", letter case tells bits from bytes. "mb" is a careless "MB", as no one has millibits.
- */
+/* Before "/s", letter case tells bits from bytes. "mb" is a careless "MB", not millibits. */
 static const Spelling bits_by_case[] = {
     {" b ", PH_UNIT_BYTES, BIT},
     {" kb Kb ", PH_UNIT_BYTES, 1e3 * BIT},

@@ -14,8 +14,7 @@
 #define CONFIRMING_SHARE 0.5
 #define CONFIRMING_T 3.0
 
-/* For each CPU model, the indexes (size_t) of its points from `start` to `end`, oldest model first.
- */
+/* For each CPU model, oldest first, the indexes (size_t) of its points from `start` to `end`. */
 static GPtrArray *points_by_model(const uint32_t *cpus, size_t start, size_t end)
 {
     GPtrArray *models = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
@@ -37,8 +36,7 @@ typedef struct {
     double median;
 } Neighbours;
 
-/* The aligned points nearest to `at`. An earlier model's first point is always among those before.
- */
+/* The aligned points nearest to `at`. Those before always hold an earlier model's first point. */
 static Neighbours neighbours_of(const double *points, const GTree *aligned, size_t at)
 {
     GTreeNode *later = g_tree_upper_bound((GTree *)aligned, GSIZE_TO_POINTER(at));

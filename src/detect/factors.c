@@ -163,8 +163,7 @@ static void start_first_factor(Panel *panel)
     }
 }
 
-/* One power iteration on the errors. Updates the direction and the scores, and gives the
- * eigenvalue. */
+/* One power iteration on the errors: updates the direction and scores; gives the eigenvalue. */
 static double iterate(const Panel *panel, const double *errors, double *direction, double *scores)
 {
     g_autofree double *next = g_new0(double, panel->series_count);

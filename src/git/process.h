@@ -27,8 +27,7 @@ bool ph_git_each_record(const PhGit *git, const char *const *arguments, const ch
 /* Thousands of lines; with more, a commit could make a row too long to store. */
 #define PH_MOST_ACCEPTANCE_BYTES ((size_t)256 * 1024)
 
-/* As ph_git_walk(), but along all parents, and not into `base` and its ancestors, if it is given.
- */
+/* As ph_git_walk(), but along all parents, and stopping at `base` if it is given. */
 bool ph_git_walk_all(const PhGit *git, const GPtrArray *ids, const char *base, PhGitCommitFunc func,
                      void *data, GError **error);
 

@@ -100,8 +100,7 @@ bool ph_is_within_size_of(const PhChange *change, const PhChange *other)
     return size_of_change(change) <= with_slack(size_of_change(other), change);
 }
 
-/* A rate that falls by 20% takes 25% longer, and its limit is written as reports show the change.
- */
+/* A rate that falls by 20% takes 25% longer, but a limit is written as reports show it. */
 static double size_of_limit(double limit_pct, const PhFinding *finding)
 {
     if (finding->after > finding->before || finding->before <= 0 || finding->after <= 0)

@@ -130,8 +130,7 @@ typedef struct {
     const GPtrArray *change_points; /* of its benchmark */
 } Surroundings;
 
-/* The commits after a pair's first, up to its second. False unless the window has both, in order.
- */
+/* The commits after a pair's first, up to its second. False unless the window has both in order. */
 static bool find_span(const PhWindow *window, PhCommitPair pair, PhCommitSpan *span)
 {
     const size_t before = ph_window_position_of_id(window, pair.before);

@@ -107,8 +107,7 @@ typedef struct {
     const PhTestedMetric *metric;
 } Move;
 
-/* Gives the Move of each family with the worst status that any has: regressions, if there are any.
- */
+/* Gives the Move of each family that has the worst status: the regressions, if there are any. */
 static GArray *worst_moves(const PhRequest *request, const PhExperimentResult *result,
                            PhArena *arena)
 {

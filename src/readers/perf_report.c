@@ -1,5 +1,4 @@
-/* perf report --stdio: for each event, a heading, the columns' titles, and a row for each symbol.
- */
+/* perf report --stdio: for each event, a heading, column titles, and a row for each symbol. */
 #include "reader.h"
 #include "sampled.h"
 

@@ -30,8 +30,7 @@ GPtrArray *ph_runs_at(const PhBenchmark *benchmark, uint32_t position, PhReadFla
                : NULL;
 }
 
-/* A change can fall between two batches of one commit. Batches of other metrics serve both sides.
- */
+/* A change can fall between two of a commit's batches. Other metrics' batches serve both sides. */
 static bool belongs_to(const PhPoints *side, const PhRun *run)
 {
     for (size_t point = side->first; point < side->end; point++)

@@ -26,8 +26,7 @@ struct PhStatRuns {
     PhRun *run;
     bool had_footer;
 
-    /* Until something shows that perf wrote it, output that looks like its may be the workload's.
-     */
+    /* Output that looks like perf's may be the workload's, until something shows otherwise. */
     bool certain;
     GPtrArray *held; /* the runs until then */
 

@@ -19,6 +19,5 @@ bool ph_table_doubts_cell_differs(PhTableDoubts *doubts, const char *key, size_t
 /* Takes each row's commit and date, in the order of the rows. */
 void ph_table_doubts_note_commit(PhTableDoubts *doubts, const PhTableRow *row);
 
-/* Warns if the order of the commits depends on that of the rows, and they may not be oldest first.
- */
+/* Warns if the commits take their order from the rows, and those may not be oldest first. */
 void ph_table_doubts_warn_of_order(const PhTableDoubts *doubts, PhReading *reading);
