@@ -95,6 +95,9 @@ static const PhReport *compare(PhContext *context, GError **error)
 
 static bool run(PhContext *context, GError **error)
 {
+    if (context->options.suite && (context->options.run || context->options.machines))
+        return ph_fail(error, PH_ERROR_USAGE,
+                       "--suite names the benchmarks of result files; select others with -b");
     if (context->options.run)
         return ph_compare_by_running(context, error);
     if (context->options.rounds || context->options.time_limit)
@@ -120,10 +123,11 @@ const PhCommand ph_command_compare = {
                     "perfhist compare main...HEAD --run --check", "gates a pull request",
                     "perfhist compare HEAD --run", "tells whether an edit made it faster",
                     "perfhist compare --machines gcc,clang", "compares two compilers at HEAD"),
-    .options = PH_OPTIONS(PH_OPTION_BENCHMARK_GLOB, PH_OPTION_MACHINE_SELECTED, PH_OPTION_MACHINES,
-                          PH_OPTION_RUN, PH_OPTION_ROUNDS, PH_OPTION_TIME_LIMIT_EXPERIMENT,
-                          PH_OPTION_BRANCH_FOLLOWED, PH_OPTION_MIN_CHANGE, PH_GATE_OPTIONS,
-                          PH_OPTION_ALL, PH_OPTION_INPUT_FORMAT, PH_OPTION_DB, PH_OUTPUT_OPTIONS),
+    .options =
+        PH_OPTIONS(PH_OPTION_BENCHMARK_GLOB, PH_OPTION_MACHINE_SELECTED, PH_OPTION_MACHINES,
+                   PH_OPTION_RUN, PH_OPTION_ROUNDS, PH_OPTION_TIME_LIMIT_EXPERIMENT,
+                   PH_OPTION_BRANCH_FOLLOWED, PH_OPTION_MIN_CHANGE, PH_GATE_OPTIONS, PH_OPTION_ALL,
+                   PH_OPTION_SUITE, PH_OPTION_INPUT_FORMAT, PH_OPTION_DB, PH_OUTPUT_OPTIONS),
     .most_operands = PH_ANY_NUMBER,
     .shows = PH_SHOWS_REPORT,
     .run = run,

@@ -55,13 +55,7 @@ static bool store_run(const PhRun *run, void *data, GError **error)
 static bool take_run(const PhRun *run, void *data, GError **error)
 {
     Job *job = data;
-    const char *suite = job->context->options.suite;
-    g_autofree char *name = suite ? g_strjoin("/", suite, run->benchmark, NULL) : NULL;
-    PhRun named = *run;
-    named.benchmark = name ? name : run->benchmark;
-    return ph_name_check("benchmark", name, error) &&
-           (job->preview ? ph_preview_add(&named, job->preview, error)
-                         : store_run(&named, job, error));
+    return job->preview ? ph_preview_add(run, job->preview, error) : store_run(run, job, error);
 }
 
 static bool read_file(Job *job, const char *path, GError **error)

@@ -10,6 +10,7 @@ typedef struct {
     PhRunFunc func;
     void *data;
     bool is_stored;
+    const char *suite; /* to put before each name; or NULL */
 } Naming;
 
 PhInput *ph_file_open(const char *path, GError **error)
@@ -57,8 +58,13 @@ static bool name_run(const PhRun *run, void *data, GError **error)
     }
     if (!named.benchmark)
         return ph_fail(error, PH_ERROR_USAGE, "it names no benchmark; give one with --benchmark");
+    g_autofree char *in_suite =
+        naming->suite ? g_strconcat(naming->suite, g_str_has_suffix(naming->suite, "/") ? "" : "/",
+                                    named.benchmark, NULL)
+                      : NULL;
+    named.benchmark = in_suite ? in_suite : named.benchmark;
     ph_progress_count_run();
-    return naming->func(&named, naming->data, error);
+    return ph_name_check("benchmark", in_suite, error) && naming->func(&named, naming->data, error);
 }
 
 static bool read_named(const PhContext *context, PhInput *input, const PhFormat *format,
@@ -66,6 +72,7 @@ static bool read_named(const PhContext *context, PhInput *input, const PhFormat 
 {
     const PhGit *git = context->request.git;
     const PhOptions *options = &context->options;
+    naming->suite = options->suite;
     PhReading reading = {
         .input = input,
         .on_run = name_run,

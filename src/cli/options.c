@@ -92,7 +92,8 @@ static const PhOption table[PH_OPTION_COUNT] = {
                          TEXT(shard)},
     [PH_OPTION_STEPS] = {"steps", "N", "measure N commits, spread evenly over the range",
                          TEXT(steps)},
-    [PH_OPTION_SUITE] = {"suite", "NAME", "put NAME/ before each benchmark's name", TEXT(suite)},
+    [PH_OPTION_SUITE] = {"suite", "NAME",
+                         "put NAME/ before the name of each benchmark in the files", TEXT(suite)},
     [PH_OPTION_TIME_LIMIT_COMMAND] =
         {"time-limit", "TIME",
          "stop a build or benchmark after this time, such as 90s or 10m (default: 1h)",

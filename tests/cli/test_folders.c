@@ -60,9 +60,21 @@ static void callgrind_s_threads_add_up_across_files(void **state)
     assert_contains(box->err, "only one of its run's threads");
 }
 
+static void a_folder_is_compared_with_the_suite_that_it_was_stored_as(void **state)
+{
+    Sandbox *box = *state;
+    project_exits(
+        box, 1,
+        "mkdir out; count() { printf 'benchmark,sim-instructions\\n%%s,%%s' $1 $2 >out/$1.csv; };"
+        "count p 1000; count q 1000; perfhist ingest --commit v1 --suite server/ out;"
+        "count q 1200; perfhist compare v1 out --suite server --check");
+    assert_contains(box->err, "check failed: server/q regressed: sim-instructions +20.0%");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        sandbox_test(a_folder_is_compared_with_the_suite_that_it_was_stored_as),
         sandbox_test(a_folder_stands_for_the_result_files_below_it),
         sandbox_test(a_folder_without_results_or_with_a_bad_file_is_refused),
         sandbox_test(asv_s_folder_is_a_history_even_with_a_failed_build),
