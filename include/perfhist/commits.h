@@ -156,10 +156,13 @@ typedef struct {
     const char *glob;   /* of benchmarks; NULL if the line cannot be read */
     double limit_pct;   /* infinite where it gives none */
     const char *reason; /* or NULL */
+    int64_t date;       /* of its commit */
 } PhTrailer;
 
 /* Those of the commit and of the commits that it merged. `node` may be NULL. */
 const PhTrailer *ph_node_trailers(PhArena *arena, const PhNode *node, size_t *count);
+/* By the names that benchmarks had at its commit, as a rename cannot edit a message. */
+bool ph_trailer_matches(const PhTrailer *trailer, const PhStore *store, const char *benchmark);
 /* The line that accepts a regression of one benchmark. */
 const char *ph_trailer_line(PhArena *arena, const char *benchmark, double limit_pct);
 

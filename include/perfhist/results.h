@@ -326,7 +326,7 @@ typedef struct PhHistory PhHistory;
 typedef struct {
     PhReportKind kind;
     PhReportScope scope;
-    bool is_partial;        /* an event may have findings that the report was not asked for */
+    bool is_partial;        /* the followed branch's whole report may show an event otherwise */
     bool compares_machines; /* the sides are two machines at one commit */
     const char *title;      /* "v1.4..v1.5", "HEAD against v1.0" */
     PhEnd from, to;

@@ -234,7 +234,9 @@ typedef struct {
     const char *machine, *benchmark, *family, *commit, *metric;
     double before, after;
     const char *previous; /* the commit that the change is measured from; or NULL */
-    int64_t decided;      /* in microseconds; only on reading */
+    /* Only on reading: */
+    int64_t decided;                           /* in microseconds */
+    const char *machine_then, *benchmark_then; /* before any later rename */
 } PhDecision;
 
 /* In a transaction of its own. */
@@ -243,6 +245,9 @@ bool ph_store_decide(PhStore *store, const PhDecision *decisions, size_t count, 
 GArray *ph_store_decisions(PhStore *store, PhDecisionKind kind, GError **error);
 /* Where the renames lead. */
 const char *ph_store_current_machine(const PhStore *store, const char *name);
+/* Whether the glob matches a name that meant this benchmark at that moment, in microseconds. */
+bool ph_store_benchmark_matched(const PhStore *store, const char *benchmark, const char *glob,
+                                int64_t moment);
 /* Counts the commits at which a rename would pool the results of its two names. */
 bool ph_store_rename_overlap(PhStore *store, const PhDecision *rename, int64_t *commits,
                              GError **error);

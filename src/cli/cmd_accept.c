@@ -9,6 +9,11 @@ static bool describe(const PhDecision *decision, GError **error)
 {
     g_autofree char *commit = ph_text_short_commit(decision->commit);
     const bool names_machine = !g_str_equal(decision->machine, PH_DEFAULT_MACHINE);
+    if (decision->before == decision->after)
+        return ph_print_line(error, "%s %s: %s%s%s at %s, only on the results stored so far.",
+                             decision->outcome ? "Accepted" : "Reopened", decision->target,
+                             decision->benchmark, names_machine ? " on " : "",
+                             names_machine ? decision->machine : "", commit);
     return ph_print_line(
         error, "%s %s: %s%s%s, %s %s at %s.", decision->outcome ? "Accepted" : "Reopened",
         decision->target, decision->benchmark, names_machine ? " on " : "",

@@ -37,13 +37,22 @@ const PhTrailer *ph_node_trailers(PhArena *arena, const PhNode *node, size_t *co
     if (!node || !node->record.acceptances)
         return NULL;
     g_autoptr(GRegex) syntax = g_regex_new("^\\s*" GLOB SIZE REASON "$", 0, 0, NULL);
-    g_auto(GStrv) lines = g_strsplit(node->record.acceptances, "\n", -1);
+    g_autofree char *lines = g_strdup(node->record.acceptances);
     GArray *trailers = g_array_new(FALSE, FALSE, sizeof(PhTrailer));
-    for (char **line = lines; *line; line++) {
-        const PhTrailer trailer = parse_line(arena, syntax, *line);
+    for (char *rest = lines; rest;) {
+        PhTrailer trailer = parse_line(arena, syntax, strsep(&rest, "\n"));
+        trailer.date = node->commit.date;
         g_array_append_val(trailers, trailer);
     }
     return ph_arena_take_array(arena, trailers, count);
+}
+
+bool ph_trailer_matches(const PhTrailer *trailer, const PhStore *store, const char *benchmark)
+{
+    const int64_t date = CLAMP(trailer->date, 0, INT64_MAX / G_USEC_PER_SEC - 1);
+    /* Dates are cut to the second, and a rename within it counts as earlier. */
+    return trailer->glob &&
+           ph_store_benchmark_matched(store, benchmark, trailer->glob, (date + 1) * G_USEC_PER_SEC);
 }
 
 const char *ph_trailer_line(PhArena *arena, const char *benchmark, double limit_pct)

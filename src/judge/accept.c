@@ -19,6 +19,7 @@
 /* A decision, placed in the window of the benchmark that it is about. */
 typedef struct {
     const PhDecision *decision;
+    const char *id;    /* its target, as renames have changed that */
     PhCommitSpan span; /* `last` is PH_NOWHERE if the window lacks its commit */
     bool is_spent;     /* the change points that it was given for have all recovered */
 } Acceptance;
@@ -129,22 +130,24 @@ static const GArray *trailers_in(PhJudge *judge, const PhWindow *window)
         size_t count = 0;
         const PhTrailer *trailers = ph_node_trailers(judge->arena, window->nodes[position], &count);
         for (size_t i = 0; i < count; i++)
-            if (trailers[i].glob)
-                g_array_append_vals(placed, &(PlacedTrailer){&trailers[i], position}, 1);
+            g_array_append_vals(placed, &(PlacedTrailer){&trailers[i], position}, 1);
     }
     return placed;
 }
 
-static Acceptance place(const PhDecision *decision, const PhWindow *window)
+static Acceptance place(PhArena *arena, const PhDecision *decision, const PhWindow *window)
 {
     const size_t last = ph_window_position_of_id(window, decision->commit);
     const size_t previous = ph_window_position_of_id(window, decision->previous);
-    return (Acceptance){decision, {previous < last ? previous + 1 : last, last}};
+    return (Acceptance){decision,
+                        ph_id_after_renames(arena, decision, window),
+                        {previous < last ? previous + 1 : last, last}};
 }
 
-static bool names(const PhDecision *decision, const PhChange *change)
+static bool names(const Acceptance *acceptance, const PhChange *change)
 {
-    return g_strcmp0(decision->target, change->finding.id) == 0;
+    return g_strcmp0(acceptance->decision->target, change->finding.id) == 0 ||
+           g_strcmp0(acceptance->id, change->finding.id) == 0;
 }
 
 static bool goes_the_same_way(const PhDecision *decision, const PhFinding *finding)
@@ -157,12 +160,18 @@ static bool goes_the_same_way(const PhDecision *decision, const PhFinding *findi
  * Reports that end at different commits estimate one change differently. Whoever accepted its id
  * accepted it on all the results stored by then, so its size is only tested once there are newer.
  */
-static bool was_seen(const PhDecision *decision, const PhChange *change)
+static bool was_seen(const Acceptance *acceptance, const PhChange *change)
 {
     for (size_t point = change->after.end; point-- > change->after.first;)
-        if (ph_series_batch(change->after.series, point)->ingested > decision->decided)
+        if (ph_series_batch(change->after.series, point)->ingested > acceptance->decision->decided)
             return false;
-    return true;
+    return names(acceptance, change);
+}
+
+/* One whose size is not known accepts only what was seen under its id. */
+static bool has_size(const Acceptance *acceptance)
+{
+    return acceptance->decision->before != acceptance->decision->after;
 }
 
 static int by_last_commit(const void *left, const void *right)
@@ -194,7 +203,7 @@ typedef struct {
     PhChange *change;
     GPtrArray *acceptances; /* Acceptance, oldest first; or NULL */
     const GArray *trailers; /* PlacedTrailer: all that match the benchmark */
-    size_t first;           /* the position from which those count */
+    size_t first_unlimited; /* the position from which those without a limit count */
 } Allowance;
 
 /* The rule itself. A limit in a commit message was chosen and not estimated, so it has no slack. */
@@ -205,15 +214,20 @@ static void decide(const Allowance *allowance)
     const char *note = NULL;
     double size = -1; /* while nothing accepts any of it */
     for (guint i = 0; allowance->acceptances && i < allowance->acceptances->len; i++) {
-        newest = ((const Acceptance *)allowance->acceptances->pdata[i])->decision;
+        const Acceptance *acceptance = allowance->acceptances->pdata[i];
+        if (!has_size(acceptance) && !was_seen(acceptance, change))
+            continue;
+        newest = acceptance->decision;
         note = *newest->outcome ? newest->outcome : NULL;
-        size = names(newest, change) && was_seen(newest, change) ? INFINITY : size;
+        size = was_seen(acceptance, change) ? INFINITY : size;
     }
     if (newest)
         size = fmax(size, with_slack(total_size(allowance->acceptances), change));
     for (guint i = 0; i < allowance->trailers->len; i++) {
         const PlacedTrailer *placed = &g_array_index(allowance->trailers, PlacedTrailer, i);
-        if (placed->position < allowance->first || placed->position > change->range.last ||
+        const size_t first =
+            isinf(placed->trailer->limit_pct) ? allowance->first_unlimited : change->range.first;
+        if (placed->position < first || placed->position > change->range.last ||
             change->finding.status != PH_STATUS_REGRESSION)
             continue;
         size = fmax(size, 0) + size_of_limit(placed->trailer->limit_pct, &change->finding);
@@ -226,17 +240,9 @@ static void decide(const Allowance *allowance)
     change->finding.note = note;
 }
 
-static PhChange *find_named(const GPtrArray *changes, const PhDecision *decision)
-{
-    for (guint i = 0; i < changes->len; i++)
-        if (names(decision, changes->pdata[i]))
-            return changes->pdata[i];
-    return NULL;
-}
-
 static GPtrArray *find_recipients(const Acceptance *acceptance, const GPtrArray *change_points)
 {
-    PhChange *named = find_named(change_points, acceptance->decision);
+    PhChange *named = ph_change_with_id(change_points, acceptance->id);
     if (!named && acceptance->span.last != PH_NOWHERE)
         return ph_changes_at(change_points, acceptance->decision->family, acceptance->span);
     GPtrArray *recipients = g_ptr_array_new();
@@ -254,7 +260,7 @@ static void give(Acceptance *acceptance, const GPtrArray *change_points, GHashTa
         PhChange *change = recipients->pdata[i];
         acceptance->is_spent &= change->finding.recovered != NULL;
         if (change->finding.status == PH_STATUS_IMPROVEMENT ||
-            !(names(acceptance->decision, change) ||
+            !(names(acceptance, change) ||
               goes_the_same_way(acceptance->decision, &change->finding)))
             continue;
         if (!g_hash_table_contains(given, change))
@@ -294,8 +300,8 @@ static bool counts_for(const Acceptance *acceptance, const PhChange *compared,
 }
 
 /*
- * An acceptance between two compared commits must not hide another regression between them. A
- * commit message may follow the regression that it accepts, as when it answers a failed gate.
+ * An acceptance between two compared commits must not hide another regression between them. Nor
+ * may a line without a limit hide a later one, though it may follow the one that it accepts.
  */
 static void decide_compared(PhChange *compared, const GArray *acceptances, const GArray *trailers,
                             const GPtrArray *change_points)
@@ -304,7 +310,7 @@ static void decide_compared(PhChange *compared, const GArray *acceptances, const
     g_autoptr(GPtrArray) counted = g_ptr_array_new();
     for (guint i = 0; i < acceptances->len; i++) {
         Acceptance *acceptance = &g_array_index(acceptances, Acceptance, i);
-        if (names(acceptance->decision, compared) || counts_for(acceptance, compared, open))
+        if (names(acceptance, compared) || counts_for(acceptance, compared, open))
             g_ptr_array_add(counted, acceptance);
     }
     size_t first = compared->range.first;
@@ -320,7 +326,8 @@ static void keep_accepted_ids(const GPtrArray *change_points, const GPtrArray *c
         PhChange *change = change_points->pdata[i];
         const PhDecision *decision = change->acceptance;
         if (decision && strlen(decision->target) == PH_ID_DIGITS &&
-            !find_named(change_points, decision) && !find_named(compared, decision))
+            !ph_change_with_id(change_points, decision->target) &&
+            !ph_change_with_id(compared, decision->target))
             change->finding.id = decision->target;
     }
 }
@@ -331,7 +338,8 @@ static GArray *trailers_of(PhJudge *judge, const PhBenchmark *benchmark)
     GArray *matching = g_array_new(FALSE, FALSE, sizeof(PlacedTrailer));
     for (guint i = 0; i < all->len; i++) {
         const PlacedTrailer *placed = &g_array_index(all, PlacedTrailer, i);
-        if (g_pattern_match_simple(placed->trailer->glob, benchmark->name))
+        if (ph_trailer_matches(placed->trailer, benchmark->dataset->request->store,
+                               benchmark->name))
             g_array_append_val(matching, *placed);
     }
     return matching;
@@ -343,7 +351,8 @@ static GArray *acceptances_of(const PhJudge *judge, const PhBenchmark *benchmark
     const GPtrArray *decisions = g_hash_table_lookup(judge->acceptances, key);
     GArray *acceptances = g_array_new(FALSE, FALSE, sizeof(Acceptance));
     for (guint i = 0; decisions && i < decisions->len; i++) {
-        const Acceptance acceptance = place(decisions->pdata[i], benchmark->dataset->window);
+        const Acceptance acceptance =
+            place(judge->arena, decisions->pdata[i], benchmark->dataset->window);
         g_array_append_val(acceptances, acceptance);
     }
     return acceptances;

@@ -4,7 +4,7 @@
  */
 #include "internal.h"
 
-/* An id still names a finding that has moved by this many results, however sharp the step. */
+/* An id still names a finding that has moved by this many results, unless its count is exact. */
 #define LEAST_ID_REACH 3
 
 static PhChangeId hash(const char *key)
@@ -78,11 +78,36 @@ const char *ph_comparison_id(PhArena *arena, const PhChange *change, const PhPai
                            names_older_side ? ph_older_side_id(before->id).text : "");
 }
 
+PhChange *ph_change_with_id(const GPtrArray *changes, const char *id)
+{
+    for (guint i = 0; i < changes->len; i++)
+        if (g_strcmp0(((const PhChange *)changes->pdata[i])->finding.id, id) == 0)
+            return changes->pdata[i];
+    return NULL;
+}
+
+const char *ph_id_after_renames(PhArena *arena, const PhDecision *decision, const PhWindow *window)
+{
+    PhChangeName then = {decision->machine_then, decision->benchmark_then, decision->family,
+                         decision->commit};
+    if (g_str_equal(then.machine, decision->machine) &&
+        g_str_equal(then.benchmark, decision->benchmark))
+        return decision->target;
+    /* The id is that of the decision's commit, unless the step had moved before it was accepted. */
+    for (size_t next = 0; !g_str_has_prefix(decision->target, ph_change_id(&then).text); next++) {
+        if (next == window->length || !window->commits[next])
+            return decision->target;
+        then.commit = window->commits[next]->id;
+    }
+    const PhChangeName now = {decision->machine, decision->benchmark, then.family, then.commit};
+    return ph_arena_printf(arena, "%s%s", ph_change_id(&now).text, decision->target + PH_ID_DIGITS);
+}
+
 /* How many results away the change had the id; SIZE_MAX if it never can have had it. */
 static size_t distance_to_id(const PhChange *change, const char *id)
 {
     const PhBenchmark *benchmark = change->benchmark;
-    const size_t reach = MAX(ph_change_reach(change), LEAST_ID_REACH);
+    const size_t reach = change->is_exact ? 0 : MAX(ph_change_reach(change), LEAST_ID_REACH);
     const size_t first = ph_positions_before(benchmark->positions, change->place.first);
     const size_t level_end = change->after.series->positions.at[change->after.end - 1];
     for (size_t i = first - MIN(first, reach); i < benchmark->positions.count; i++) {

@@ -60,6 +60,17 @@ static void add_change(GPtrArray *changes, PhChange *change)
     g_ptr_array_add(changes, change);
 }
 
+/* `compared` holds the changes of one pair. */
+static void add_comparisons(PhJudge *judge, GPtrArray *compared, GPtrArray *changes)
+{
+    const PhChange *first = compared->len > 0 ? compared->pdata[0] : NULL;
+    if (first && first->finding.id)
+        ph_apply_acceptances(judge, first->benchmark, ph_change_points(judge, first->benchmark),
+                             compared);
+    for (guint i = 0; i < compared->len; i++)
+        add_change(changes, compared->pdata[i]);
+}
+
 /* The newest commit, and ranges that end at it */
 
 /* The change point that is the same change as a comparison with the baseline; or NULL. */
@@ -74,14 +85,6 @@ static PhChange *find_same_news(const GPtrArray *change_points, const PhChange *
             return change;
     }
     return NULL;
-}
-
-static bool has_id(const GPtrArray *changes, const char *id)
-{
-    for (guint i = 0; i < changes->len; i++)
-        if (g_str_equal(((const PhChange *)changes->pdata[i])->finding.id, id))
-            return true;
-    return false;
 }
 
 /* Links each family that moved to its change point. One that has none gets a change in `more`. */
@@ -99,7 +102,7 @@ static void merge_with_baseline(PhJudge *judge, PhComparedPair *pair, GPtrArray 
             continue;
         }
         compared->finding.id = ph_comparison_id(judge->arena, compared, &pair->pair, false);
-        if (has_id(change_points, compared->finding.id))
+        if (ph_change_with_id(change_points, compared->finding.id))
             compared->finding.id = ph_comparison_id(judge->arena, compared, &pair->pair, true);
         metric->change = compared;
         g_ptr_array_add(more, compared);
@@ -184,6 +187,37 @@ static void level_steady_times(PhJudge *judge, const GPtrArray *pairs)
     }
 }
 
+/* Acceptance plays no part, so that accepting a change brings up no other. */
+static bool shows_regression(const GPtrArray *changes, const PhSeries *series)
+{
+    for (guint i = 0; i < changes->len; i++) {
+        const PhChange *change = changes->pdata[i];
+        PhFinding finding = change->finding;
+        finding.accepted = false;
+        if (change->benchmark == series->benchmark && ph_finding_is_open(&finding) &&
+            (finding.confirmed || change->is_compared) &&
+            g_str_equal(finding.family, series->policy.traits.family))
+            return true;
+    }
+    return false;
+}
+
+/* An experiment on a range's two ends outranks a history that is too noisy to show its change. */
+static void list_tested_ends(PhJudge *judge, const PhJudgement *judgement)
+{
+    for (guint i = 0; i < judgement->pairs->len; i++) {
+        PhComparedPair *pair = judgement->pairs->pdata[i];
+        g_autoptr(GPtrArray) compared = g_ptr_array_new();
+        for (size_t j = 0; j < pair->family_count; j++) {
+            const PhComparedMetric *metric = &pair->families[j];
+            if (metric->test.rounds && metric->result->status == PH_STATUS_REGRESSION &&
+                !shows_regression(judgement->changes, metric->after.series))
+                g_ptr_array_add(compared, ph_locate_comparison(judge, &pair->pair, metric));
+        }
+        add_comparisons(judge, compared, judgement->changes);
+    }
+}
+
 bool ph_judge_range(PhJudge *judge, const PhResults *results, size_t start, const PhResultsAt *from,
                     PhJudgement *judgement, GError **error)
 {
@@ -201,9 +235,13 @@ bool ph_judge_range(PhJudge *judge, const PhResults *results, size_t start, cons
     list_changes(judge, results, start, with_baselines, judgement->changes);
     judgement->pairs = compare_pairs(judge, ends, error);
     judgement->with_baselines = with_baselines;
-    if (judgement->pairs && !from)
+    if (!judgement->pairs)
+        return false;
+    if (from)
+        list_tested_ends(judge, judgement);
+    else
         level_steady_times(judge, judgement->pairs);
-    return judgement->pairs != NULL;
+    return true;
 }
 
 /* Two sides */
@@ -317,14 +355,7 @@ static void list_pair(PhJudge *judge, PhComparedPair *pair, GPtrArray *changes)
         metric->change = ph_locate_comparison(judge, &pair->pair, metric);
         g_ptr_array_add(compared, metric->change);
     }
-    if (compared->len == 0)
-        return;
-    const PhChange *first = compared->pdata[0];
-    if (first->finding.id)
-        ph_apply_acceptances(judge, first->benchmark, ph_change_points(judge, first->benchmark),
-                             compared);
-    for (guint i = 0; i < compared->len; i++)
-        add_change(changes, compared->pdata[i]);
+    add_comparisons(judge, compared, changes);
 }
 
 bool ph_judge_sides(PhJudge *judge, const PhResultsAt *before, const PhResultsAt *after,

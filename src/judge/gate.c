@@ -135,6 +135,15 @@ static const char *why_nothing_judged(const GPtrArray *pairs, bool is_history)
                  "commit";
 }
 
+/* A benchmark that began inside a range is judged by its history, though it has no older end. */
+static const char *why_question_unjudged(const PhGateQuestion *question,
+                                         const PhJudgement *judgement)
+{
+    if (judgement->with_baselines && !why_nothing_judged(judgement->with_baselines, true))
+        return NULL;
+    return why_nothing_judged(judgement->pairs, !question->from);
+}
+
 /* The worst benchmark's reason, and how many more have one; NULL if none has. */
 static const char *sum_up(PhArena *arena, const PhGateQuestion *question,
                           const PhJudgement *judgement, bool of_failures)
@@ -177,7 +186,7 @@ PhGate ph_gate(PhArena *arena, const PhGateQuestion *question, const PhJudgement
                   arena,
                   "the budget of [%s] needs %s, which was not measured (see --allow-missing)",
                   unchecked->name, unchecked->metric)
-            : why_nothing_judged(judgement->pairs, !question->from);
+            : why_question_unjudged(question, judgement);
     const char *missing = sum_up(arena, question, judgement, false);
     if (missing || unjudged)
         return (PhGate){PH_GATE_UNJUDGED, missing ? missing : unjudged, unjudged};

@@ -60,6 +60,10 @@ void ph_make_ids_unique(PhArena *arena, const GPtrArray *change_points);
 /* `names_older_side` makes the long id, which `perfhist accept` can trace to both sides. */
 const char *ph_comparison_id(PhArena *arena, const PhChange *change, const PhPair *pair,
                              bool names_older_side);
+/* NULL if there is none. */
+PhChange *ph_change_with_id(const GPtrArray *changes, const char *id);
+/* The id that an accepted change has under its machine's and benchmark's current names. */
+const char *ph_id_after_renames(PhArena *arena, const PhDecision *decision, const PhWindow *window);
 
 /* observations.c */
 

@@ -56,7 +56,27 @@ static void add_acceptance(AcceptPlan *plan, const PhChange *change, const char 
 {
     const PhDecision *earlier = g_hash_table_lookup(plan->in_force, id);
     const char *note = plan->query->note ? plan->query->note : earlier ? earlier->outcome : "";
-    add_decision(plan, ph_change_acceptance(change, id, note));
+    PhDecision decision = ph_change_acceptance(change, id, note);
+    /* The id must be from a report that ended earlier, and the size that it showed is not known. */
+    if (change->finding.status == PH_STATUS_IMPROVEMENT)
+        decision.after = decision.before;
+    add_decision(plan, decision);
+}
+
+/* A report that ends earlier may show a regression under an improvement's id, if any cost rose. */
+static bool no_cost_rose(const PhChange *change)
+{
+    for (guint i = 0; i < change->benchmark->series->len; i++) {
+        const PhSeries *series = change->benchmark->series->pdata[i];
+        const size_t point = ph_positions_before(series->positions, change->place.last);
+        if (point > 0 && point < series->positions.count && ph_series_makes_findings(series) &&
+            g_str_equal(series->policy.traits.family, change->finding.family) &&
+            series->values[point - 1] != series->values[point] &&
+            ph_policy_status(&series->policy, series->values[point - 1], series->values[point]) ==
+                PH_STATUS_REGRESSION)
+            return false;
+    }
+    return true;
 }
 
 static bool decide_named(AcceptPlan *plan, const PhNamedChange *named, GError **error)
@@ -65,7 +85,8 @@ static bool decide_named(AcceptPlan *plan, const PhNamedChange *named, GError **
     const char *id = strlen(named->name) < PH_ID_DIGITS ? change->finding.id : named->name;
     if (plan->query->undo && !change->acceptance)
         return ph_fail(error, PH_ERROR_NOT_FOUND, "the finding '%s' is not accepted", id);
-    if (change->finding.status == PH_STATUS_IMPROVEMENT && g_strcmp0(change->finding.id, id) == 0)
+    if (change->finding.status == PH_STATUS_IMPROVEMENT && g_strcmp0(change->finding.id, id) == 0 &&
+        no_cost_rose(change))
         return ph_fail(error, PH_ERROR_USAGE, "'%s' is an improvement, which fails no gate", id);
     if (plan->query->undo)
         add_undo(plan, change->acceptance);
@@ -110,6 +131,15 @@ static bool decide_event(AcceptPlan *plan, const char *name, const PhNode *node,
                               plan->query->undo ? "accepted" : "open", name);
 }
 
+static void decide_up_to(AcceptPlan *plan, size_t end)
+{
+    const GPtrArray *changes = plan->builder->judgement.changes;
+    for (guint i = 0; i < changes->len; i++)
+        if (((const PhChange *)changes->pdata[i])->place.last < end)
+            decide_if_due(plan, changes->pdata[i]);
+}
+
+/* It ends by asking another question, so the followed branch's changes must be decided first. */
 static bool decide_before(AcceptPlan *plan, const char *name, GError **error)
 {
     PhBuilder *builder = plan->builder;
@@ -121,12 +151,14 @@ static bool decide_before(AcceptPlan *plan, const char *name, GError **error)
     range.to.chain = window->chain;
     if (!ph_range_find_fork(&range, error))
         return false;
-    const size_t end = ph_window_after_depth(window, range.fork);
-    for (guint i = 0; i < builder->judgement.changes->len; i++) {
-        const PhChange *change = builder->judgement.changes->pdata[i];
-        if (change->place.last < end)
-            decide_if_due(plan, change);
-    }
+    decide_up_to(plan, ph_window_after_depth(window, range.fork));
+    if (ph_window_position(window, range.from.node) >= window->length - 1)
+        return true;
+    /* Without the later results, a report that ends there may find other regressions. */
+    if (!ph_ask_range(builder, &(PhRangeNames){"", name}, NULL, PH_LOAD_COSTS, error))
+        return false;
+    ph_sort_changes(builder->judgement.changes);
+    decide_up_to(plan, PH_NOWHERE);
     return true;
 }
 

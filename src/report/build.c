@@ -242,8 +242,8 @@ static void lay_out(PhBuilder *builder)
     report->notes = ph_lay_out_notes(builder, &report->note_count);
     const PhRequest *request = builder->request;
     report->commit_url = request->commit_url;
-    report->is_partial =
-        request->machine || request->benchmarks || request->branch || report->scope != PH_SCOPE_ALL;
+    report->is_partial = request->machine || request->benchmarks || request->branch ||
+                         report->scope != PH_SCOPE_ALL || !builder->ends_at_branch;
 }
 
 PhReport *ph_builder_finish(PhBuilder *builder, GError **error)

@@ -17,6 +17,7 @@ typedef struct {
     const PhResults *results; /* of the newer end */
     size_t start;             /* the first position that the question is about */
     PhJudgement judgement;
+    bool ends_at_branch;  /* it is a range up to the tip that `accept COMMIT` looks at */
     const char *unjudged; /* why no gate can pass, whatever the results; or NULL */
 
     GPtrArray *notes;

@@ -65,6 +65,7 @@ bool ph_ask_range(PhBuilder *builder, const PhRangeNames *names, const char *ben
         (range.from.node && !ph_find_older_side(builder, &range.from, &load, &from, error)))
         return false;
     builder->start = ph_window_after_depth(builder->results->window, range.fork);
+    builder->ends_at_branch = !*names->to || g_str_equal(names->to, "HEAD");
     describe_ends(builder, &range);
     return ph_judge_range(builder->judge, builder->results, builder->start,
                           from.results ? &from : NULL, &builder->judgement, error);

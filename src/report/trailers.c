@@ -3,10 +3,10 @@
 
 #include <math.h>
 
-static bool matches_any(const char *glob, const GPtrArray *names)
+static bool matches_any(const PhTrailer *trailer, const PhStore *store, const GPtrArray *names)
 {
     for (guint i = 0; i < names->len; i++)
-        if (g_pattern_match_simple(glob, names->pdata[i]))
+        if (ph_trailer_matches(trailer, store, names->pdata[i]))
             return true;
     return false;
 }
@@ -34,13 +34,21 @@ bool ph_check_trailers(const PhBuilder *builder, GError **error)
         if (count > 0 && !names)
             return false;
         for (size_t i = 0; i < count; i++)
-            if (!trailers[i].glob || !matches_any(trailers[i].glob, names))
+            if (!matches_any(&trailers[i], request->store, names))
                 ph_warn(request->warnings, "%s: '" PH_TRAILER_KEY " %s' %s",
                         window->commits[position]->short_id, trailers[i].text,
                         trailers[i].glob ? "matches no benchmark; `perfhist list` shows their names"
                                          : "cannot be read; write GLOB, then +N% and a reason");
     }
     return true;
+}
+
+/* A line counts only in the change's own commits, and earlier ones are not for amending. */
+static bool newest_commit_can_accept(const PhChange *change)
+{
+    const PhWindow *window = change->benchmark->dataset->window;
+    return change->range.first <= change->range.last && change->range.last == window->length - 1 &&
+           window->nodes[change->range.last]->record.in_git;
 }
 
 /* One line covers a benchmark in every family and on every machine, so it takes the largest. */
@@ -53,9 +61,7 @@ void ph_suggest_trailers(PhBuilder *builder)
     g_autoptr(GHashTable) limits = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     for (guint i = 0; i < builder->judgement.changes->len; i++) {
         const PhChange *change = builder->judgement.changes->pdata[i];
-        const PhNode *node = change->benchmark->dataset->window->nodes[change->range.last];
-        if (!change->finding.fails || !change->finding.id || !node->record.in_git ||
-            change->range.first > change->range.last)
+        if (!change->finding.fails || !change->finding.id || !newest_commit_can_accept(change))
             continue;
         void *name = (void *)change->finding.benchmark;
         if (!g_hash_table_contains(limits, name)) {

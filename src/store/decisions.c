@@ -51,7 +51,8 @@ GArray *ph_store_decisions(PhStore *store, PhDecisionKind kind, GError **error)
         store,
         "SELECT target, outcome, current_name(1, machine, decided),"
         " current_name(0, benchmark, decided), family, commit_name, metric, old_level, new_level,"
-        " previous_name, decided FROM decision WHERE kind = ? AND outcome IS NOT NULL"
+        " previous_name, decided, machine, benchmark FROM decision"
+        " WHERE kind = ? AND outcome IS NOT NULL"
         " AND (serial = 0 OR is_in_force(target, uid)) ORDER BY decided, uid",
         WITH(TEXT(kind_names[kind])));
     while (ph_query_next(&query)) {
@@ -66,7 +67,9 @@ GArray *ph_store_decisions(PhStore *store, PhDecisionKind kind, GError **error)
                                      ph_column_real(&query, 7),
                                      ph_column_real(&query, 8),
                                      ph_column_optional(&query, 9),
-                                     ph_column_integer(&query, 10)};
+                                     ph_column_integer(&query, 10),
+                                     ph_column_text(&query, 11),
+                                     ph_column_text(&query, 12)};
         g_array_append_val(decisions, decision);
     }
     return ph_query_finish(&query, error) ? g_steal_pointer(&decisions) : NULL;

@@ -132,6 +132,27 @@ const char *ph_store_current_machine(const PhStore *store, const char *name)
     return ph_current_name(&store->machine_renames, name, PH_NOW);
 }
 
+bool ph_store_benchmark_matched(const PhStore *store, const char *benchmark, const char *glob,
+                                int64_t moment)
+{
+    const PhRenames *renames = &store->benchmark_renames;
+    g_autoptr(GPtrArray) names = g_ptr_array_new(); /* its own, and all that lead to that */
+    g_ptr_array_add(names, (void *)benchmark);
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        if (g_pattern_match_simple(glob, name) &&
+            g_str_equal(ph_current_name(renames, name, moment), benchmark))
+            return true;
+        const GPtrArray *events = g_hash_table_lookup(renames->events, name);
+        for (guint j = 0; events && j < events->len; j++) {
+            const char *former = ((const PhRename *)events->pdata[j])->from;
+            if (!g_ptr_array_find_with_equal_func(names, former, g_str_equal, NULL))
+                g_ptr_array_add(names, (void *)former);
+        }
+    }
+    return false;
+}
+
 static bool has_rename(const PhRenames *renames, const char *from, int64_t uid)
 {
     const GPtrArray *events = g_hash_table_lookup(renames->events, from);

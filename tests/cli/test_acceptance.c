@@ -34,6 +34,74 @@ static void an_acceptance_survives_a_rename(void **state)
                                   "perfhist report --check; perfhist compare a b --check");
 }
 
+static void an_id_that_only_its_own_gate_shows_stays_accepted_after_a_rename(void **state)
+{
+    Sandbox *box = *state;
+    project_exits(box, 1,
+                  "series parse cycles 20:1200000 20:1000000 | store; perfhist compare n039 n010 "
+                  "--check -f json");
+    project_runs(box,
+                 "perfhist accept %s; perfhist rename parse decode; perfhist rename default ci;"
+                 "perfhist compare n039 n010 --check",
+                 json_text(box, "/benchmarks/0/id"));
+}
+
+/* Later results show that the whole machine slowed at n020, so the count's fall decides there. */
+static void an_id_that_later_names_an_improvement_is_accepted_without_a_size(void **state)
+{
+    Sandbox *box = *state;
+    project_exits(
+        box, 1,
+        "(series p wall-time 20:1000000 38:2000000;"
+        " NOISE=0 series p sim-cycles 20:1000 38:980; for other in qq rrr; do"
+        " series $other wall-time 22:1000000 1:2000000 1:1000000 34:2000000; done) | store;"
+        "perfhist report ..n023 --check");
+    project_runs(box, "perfhist accept $(first id ..n023); perfhist report ..n023 --check >&2");
+    assert_contains(box->out, "p at n020, only on the results stored so far.");
+}
+
+static void the_id_of_a_slower_time_does_not_accept_a_count_at_another_commit(void **state)
+{
+    Sandbox *box = *state;
+    project_exits(box, 1,
+                  "(series p wall-time 20:1000000 1:2000000 20:1000000;"
+                  " NOISE=0 series p sim-cycles 22:1000 19:1100) | store;"
+                  "perfhist accept $(first id n020) >&2; perfhist report n020 --check >&2;"
+                  "perfhist report --check");
+    assert_contains(box->err, "sim-cycles +10.0% at n022");
+}
+
+/* The step at n020 has recovered by the tip, where `accept n020` would find nothing open. */
+#define RECOVERED_STEP                                                                             \
+    "(series p cycles 20:1000000 20:1300000 20:1000000;"                                           \
+    " series qq cycles 20:1000000 20:1300000 20:1000000) | store;"
+
+static void the_command_that_a_range_prints_passes_its_gate(void **state)
+{
+    Sandbox *box = *state;
+    project_runs(box,
+                 RECOVERED_STEP "perfhist report ..n030 | grep -o 'perfhist accept.*' | sh >&2;"
+                                "perfhist report ..n030 --check");
+    assert_contains(box->out, "No open regressions, 2 accepted");
+}
+
+static void accepting_up_to_a_revision_passes_the_range_that_ends_there(void **state)
+{
+    Sandbox *box = *state;
+    project_runs(box, RECOVERED_STEP "perfhist accept --before n030 >&2;"
+                                     "perfhist report ..n030 --check");
+    assert_contains(box->out, "No open regressions, 2 accepted");
+}
+
+static void a_benchmark_that_began_inside_a_range_is_judged(void **state)
+{
+    Sandbox *box = *state;
+    project_exits(box, 1,
+                  "(series old cycles 60:1000; series p cycles 10:- 25:1000000 25:1300000) | store;"
+                  "perfhist report n005.. -b p --check");
+    project_runs(box, "perfhist accept $(first id); perfhist report n005.. -b p --check");
+}
+
 static void an_id_from_compare_is_accepted_from_any_branch(void **state)
 {
     Sandbox *box = *state;
@@ -227,6 +295,12 @@ int main(void)
         sandbox_test(a_finding_from_a_comparison_can_be_accepted),
         sandbox_test(an_acceptance_covers_no_larger_regression_under_the_same_id),
         sandbox_test(an_acceptance_survives_a_rename),
+        sandbox_test(an_id_that_only_its_own_gate_shows_stays_accepted_after_a_rename),
+        sandbox_test(an_id_that_later_names_an_improvement_is_accepted_without_a_size),
+        sandbox_test(the_id_of_a_slower_time_does_not_accept_a_count_at_another_commit),
+        sandbox_test(the_command_that_a_range_prints_passes_its_gate),
+        sandbox_test(accepting_up_to_a_revision_passes_the_range_that_ends_there),
+        sandbox_test(a_benchmark_that_began_inside_a_range_is_judged),
         sandbox_test(an_id_from_compare_is_accepted_from_any_branch),
         sandbox_test(accepted_steps_add_up_in_a_comparison),
         sandbox_test(accepting_a_comparison_accepts_the_steps_inside_it_and_no_others),

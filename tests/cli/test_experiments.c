@@ -46,6 +46,20 @@ static void it_outranks_the_history(void **state)
     experiment_runs(box, "perfhist report HEAD -b s/a --check; perfhist report -b s/a --check");
 }
 
+static void it_fails_the_range_between_its_commits_where_the_history_is_too_noisy(void **state)
+{
+    Sandbox *box = *state;
+    experiment_runs(box,
+                    "start; nights 1 1200; git tag v1; nights 1 600; edit a=1500; nights 1 3000;"
+                    "nights 1 1300; perfhist report v1..HEAD --check;"
+                    "perfhist compare v1 HEAD --run -b s/a");
+    experiment_exits(box, 1, "perfhist report v1..HEAD --check -f json");
+    assert_json(box, "/headline", "1 open regression");
+    assert_json(box, "/findings/0/verified", "true");
+    experiment_runs(box, "perfhist accept %s; perfhist report v1..HEAD --check",
+                    json_text(box, "/findings/0/id"));
+}
+
 static void it_judges_results_that_came_from_two_cpu_models(void **state)
 {
     Sandbox *box = *state;
@@ -199,6 +213,7 @@ int main(void)
         sandbox_test(a_slowdown_is_found_with_its_interval),
         sandbox_test(it_answers_later_without_running),
         sandbox_test(it_outranks_the_history),
+        sandbox_test(it_fails_the_range_between_its_commits_where_the_history_is_too_noisy),
         sandbox_test(it_judges_results_that_came_from_two_cpu_models),
         sandbox_test(it_answers_for_a_cost_that_the_history_lacks),
         sandbox_test(its_regression_can_be_accepted),

@@ -22,6 +22,7 @@ static void a_line_accepts_up_to_its_size_in_matching_benchmarks(void **state)
         {"Perfhist-Accept: pars? bounds checks", 0},
         {"Perfhist-Accept: parse +25%", 1},
         {"Perfhist-Accept: prase +35%", 1, "matches no benchmark"},
+        {"Perfhist-Accept:", 1, "cannot be read"},
         {"Perfhist-Accept: parse +5", 1, "cannot be read"},
         {"Perfhist-Accept: parse slower by 5%", 1, "cannot be read"},
     };
@@ -66,6 +67,45 @@ static void a_line_survives_a_squash_and_hides_no_later_regression(void **state)
     project_exits(box, 1, "cd $HOME/repo; perfhist compare squashed^ HEAD --check");
 }
 
+static void a_line_follows_its_benchmark_through_renames(void **state)
+{
+    Sandbox *box = *state;
+    make_topic(box, "Perfhist-Accept: parse +35%");
+    project_runs(
+        box, "cd $HOME/repo; perfhist rename parse json/parse; perfhist rename json/parse decode;"
+             "perfhist compare main...topic --check; perfhist report --check");
+    assert_lacks(box->err, "warning");
+    project_exits(
+        box, 1,
+        "cd $HOME/repo; other() { run 1 $1 | sed s/parse/lex/ | perfhist ingest --commit $2; };"
+        "for n in 17 18 19; do other 100 $(rev $n); done; other 130 topic; perfhist rename lex "
+        "parse;"
+        "perfhist compare main...topic --check");
+    assert_contains(box->err, "check failed: parse regressed");
+}
+
+static void limits_add_up_over_all_of_a_comparisons_commits(void **state)
+{
+    Sandbox *box = *state;
+    project_exits(box, 1,
+                  "repository 1; count() { commit \"$(printf \"Work\\n\\n%%s\" \"$2\")\";"
+                  " printf 'benchmark,sim-instructions\\np,%%s' $1 | perfhist ingest; };"
+                  "count 1000; count 1000; git tag base; count 1200 'Perfhist-Accept: p +22%%';"
+                  "count 1500; perfhist compare base HEAD --check");
+    project_runs(box, "cd $HOME/repo; commit 'Perfhist-Accept: p +25%%';"
+                      "printf 'benchmark,sim-instructions\\np,1500' | perfhist ingest;"
+                      "perfhist compare base HEAD --check");
+}
+
+static void no_line_is_offered_for_a_step_before_the_newest_commit(void **state)
+{
+    Sandbox *box = *state;
+    project_exits(box, 1,
+                  "repository 22; measure 100 $(seq 0 19); measure 130 20 21;"
+                  "perfhist report HEAD --check");
+    assert_lacks(box->err, "Perfhist-Accept");
+}
+
 static void a_merge_brings_in_its_commits_lines(void **state)
 {
     Sandbox *box = *state;
@@ -91,6 +131,9 @@ int main(void)
         sandbox_test(a_line_accepts_up_to_its_size_in_matching_benchmarks),
         sandbox_test(the_line_that_a_failed_gate_prints_passes_it_in_a_later_commit),
         sandbox_test(a_line_survives_a_squash_and_hides_no_later_regression),
+        sandbox_test(a_line_follows_its_benchmark_through_renames),
+        sandbox_test(limits_add_up_over_all_of_a_comparisons_commits),
+        sandbox_test(no_line_is_offered_for_a_step_before_the_newest_commit),
         sandbox_test(a_merge_brings_in_its_commits_lines),
         sandbox_test(a_limit_on_a_rate_is_written_as_the_report_shows_it),
     };

@@ -39,7 +39,7 @@ static void add_notes(const PhLayout *layout, const GPtrArray *shown)
     }
 }
 
-/* Accepting the commit would also accept what a partial report does not show. */
+/* Accepting the commit would accept more than a partial report shows, or less. */
 static void add_accept_command(const PhLayout *layout, const PhEvent *event)
 {
     GString *command = g_string_new("perfhist accept");
