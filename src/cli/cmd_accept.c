@@ -9,16 +9,13 @@ static bool describe(const PhDecision *decision, GError **error)
 {
     g_autofree char *commit = ph_text_short_commit(decision->commit);
     const bool names_machine = !g_str_equal(decision->machine, PH_DEFAULT_MACHINE);
-    if (decision->before == decision->after)
-        return ph_print_line(error, "%s %s: %s%s%s at %s, only on the results stored so far.",
-                             decision->outcome ? "Accepted" : "Reopened", decision->target,
-                             decision->benchmark, names_machine ? " on " : "",
-                             names_machine ? decision->machine : "", commit);
+    const bool has_size = decision->before != decision->after;
+    const PhText change = ph_text_change(ph_percent_change(decision->before, decision->after));
     return ph_print_line(
         error, "%s %s: %s%s%s, %s %s at %s.", decision->outcome ? "Accepted" : "Reopened",
         decision->target, decision->benchmark, names_machine ? " on " : "",
-        names_machine ? decision->machine : "", decision->metric,
-        ph_text_change(ph_percent_change(decision->before, decision->after)).text, commit);
+        names_machine ? decision->machine : "", has_size ? decision->metric : decision->family,
+        has_size ? change.text : "as measured so far", commit);
 }
 
 static bool run(PhContext *context, GError **error)

@@ -57,7 +57,7 @@ static void an_id_that_later_names_an_improvement_is_accepted_without_a_size(voi
         " series $other wall-time 22:1000000 1:2000000 1:1000000 34:2000000; done) | store;"
         "perfhist report ..n023 --check");
     project_runs(box, "perfhist accept $(first id ..n023); perfhist report ..n023 --check >&2");
-    assert_contains(box->out, "p at n020, only on the results stored so far.");
+    assert_contains(box->out, "p, time as measured so far at n020.");
 }
 
 static void the_id_of_a_slower_time_does_not_accept_a_count_at_another_commit(void **state)
