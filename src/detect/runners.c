@@ -229,6 +229,18 @@ static void pool_spikes(const GPtrArray *members, const PhFactorSeries *fitted, 
     }
 }
 
+/* Any order will do that depends on the results alone. Series that tie are interchangeable. */
+static int by_results(const void *left, const void *right)
+{
+    const PhObservations *a = *(PhObservations *const *)left;
+    const PhObservations *b = *(PhObservations *const *)right;
+    if (a->count != b->count)
+        return a->count < b->count ? -1 : 1;
+    const int order =
+        memcmp(ph_observations_values(a), ph_observations_values(b), a->count * sizeof *a->values);
+    return order ? order : memcmp(a->runs, b->runs, a->count * sizeof *a->runs);
+}
+
 static void remove_shared_noise(const GPtrArray *members, size_t run_count)
 {
     g_autofree Tally *tallies = g_new0(Tally, run_count);
@@ -259,6 +271,8 @@ void ph_observations_adjust(PhObservations *series, size_t count, size_t run_cou
         if (can_share_noise(one))
             g_ptr_array_add(members, one);
     }
+    /* Sums over the series round differently in another order, which can tip a threshold. */
+    g_ptr_array_sort(members, by_results);
     if (move_together(members, run_count))
         remove_shared_noise(members, run_count);
 }

@@ -166,6 +166,60 @@ static void other_benchmarks_spikes_explain_one_result_and_not_two(G_GNUC_UNUSED
     }
 }
 
+/* Gives the runners two more traits of equal strength, which take the longest to tell apart. */
+static Suite *suite_with_three_factors(guint32 seed)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(SEEDS + seed);
+    Suite *suite = suite_new(seed, 0.1);
+    for (size_t i = 0; i < RUNS; i++) {
+        const double traits[] = {0, 0.03 * random_normal(random), 0.03 * random_normal(random)};
+        for (size_t j = 0; j < BENCHMARKS; j++)
+            suite->values[j][i] *= exp(traits[j % 3]);
+    }
+    return suite;
+}
+
+static void the_order_of_the_series_changes_no_bit(G_GNUC_UNUSED void **state)
+{
+    for (guint32 seed = 0; seed < SEEDS; seed++) {
+        g_autoptr(Suite) suite = suite_with_three_factors(seed);
+        g_autoptr(Suite) reordered = suite_new(seed, 0);
+        /* Series that only their lengths or their last values tell apart. */
+        for (size_t j = 1; j <= 2; j++)
+            memcpy(suite->values[j], suite->values[0], (RUNS - 1) * sizeof(double));
+        suite->series[2].count--;
+        size_t places[BENCHMARKS];
+        for (size_t j = 0; j < BENCHMARKS; j++) {
+            places[j] = (5 * j + seed) % BENCHMARKS;
+            reordered->series[places[j]] = suite->series[j];
+        }
+        ph_observations_adjust(suite->series, BENCHMARKS, RUNS);
+        ph_observations_adjust(reordered->series, BENCHMARKS, RUNS);
+        for (size_t j = 0; j < BENCHMARKS; j++) {
+            const PhAdjustment *one = &suite->series[j].adjusted;
+            const PhAdjustment *other = &reordered->series[places[j]].adjusted;
+            assert_memory_equal(one->values, other->values,
+                                suite->series[j].count * sizeof(double));
+            assert_memory_equal(&one->spikes, &other->spikes, sizeof one->spikes);
+        }
+    }
+}
+
+/* The series are sorted by their values, so other units put them in another order. */
+static void the_units_of_the_series_change_only_the_rounding(G_GNUC_UNUSED void **state)
+{
+    for (guint32 seed = 0; seed < SEEDS; seed++) {
+        g_autoptr(Suite) suite = suite_with_three_factors(seed);
+        g_autoptr(Suite) scaled = suite_with_three_factors(seed);
+        slow_down(scaled, BENCHMARKS / 2, 0, 1000);
+        ph_observations_adjust(suite->series, BENCHMARKS, RUNS);
+        ph_observations_adjust(scaled->series, BENCHMARKS, RUNS);
+        for (size_t j = 0; j < BENCHMARKS; j++)
+            assert_near(scaled->series[j].adjusted.shared_noise,
+                        suite->series[j].adjusted.shared_noise, 1e-9);
+    }
+}
+
 static void any_values_stay_finite(G_GNUC_UNUSED void **state)
 {
     const double extremes[] = {DBL_MAX, DBL_TRUE_MIN, 1e300, 1e-300, 1000, 0, -DBL_MAX};
@@ -196,6 +250,8 @@ int main(void)
         cmocka_unit_test(a_change_of_cpu_is_no_change),
         cmocka_unit_test(a_pool_of_cpus_hides_no_step_of_a_lone_benchmark),
         cmocka_unit_test(other_benchmarks_spikes_explain_one_result_and_not_two),
+        cmocka_unit_test(the_order_of_the_series_changes_no_bit),
+        cmocka_unit_test(the_units_of_the_series_change_only_the_rounding),
         cmocka_unit_test(any_values_stay_finite),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
