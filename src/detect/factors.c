@@ -19,10 +19,7 @@
 #define TUKEY_LIMIT 4.0
 #define HUBER_ITERATIONS 3
 #define TUKEY_ITERATIONS 2
-/* An eigenvalue that grows by less than this share has its direction right to about 3 digits. */
-#define POWER_TOLERANCE 1e-8
-/* By then a component that is 5% weaker has shrunk a hundredfold. A closer one is as good. */
-#define MAX_POWER_ITERATIONS 100
+#define POWER_ITERATIONS 10
 /* A further factor must exceed the largest eigenvalue of independent noise by this factor. */
 #define EIGENVALUE_MARGIN 1.2
 
@@ -167,26 +164,19 @@ static void start_first_factor(Panel *panel)
 }
 
 /*
- * The errors of the run that the factors so far explain worst, as a direction among the series. A
- * missing factor shows most in that run, and the choice does not depend on the series' order.
+ * The series with the largest errors, where the power iteration starts, as in NIPALS. A few
+ * iterations do not forget their start, so it has to come from the data and not from an index.
  */
-static double *direction_of_worst_run(const Panel *panel, const double *errors)
+static size_t worst_explained_series(const Panel *panel, const double *errors)
 {
+    g_autofree double *squares = g_new0(double, panel->series_count);
+    for (size_t i = 0; i < panel->starts[panel->run_count]; i++)
+        squares[panel->sources[i]] += ph_square(errors[i]);
     size_t worst = 0;
-    double most = 0;
-    for (size_t run = 0; run < panel->run_count; run++) {
-        double squares = 0;
-        for (size_t i = panel->starts[run]; i < panel->starts[run + 1]; i++)
-            squares += ph_square(errors[i]);
-        if (squares > most) {
-            most = squares;
-            worst = run;
-        }
-    }
-    double *direction = g_new0(double, panel->series_count);
-    for (size_t i = panel->starts[worst]; i < panel->starts[worst + 1]; i++)
-        direction[panel->sources[i]] += errors[i];
-    return direction;
+    for (size_t j = 1; j < panel->series_count; j++)
+        if (squares[j] > squares[worst])
+            worst = j;
+    return worst;
 }
 
 /* One power iteration on the errors: updates the direction and scores; gives the eigenvalue. */
@@ -208,21 +198,6 @@ static double iterate(const Panel *panel, const double *errors, double *directio
     return sqrt(squares);
 }
 
-/* Sets the scores of the errors' first principal component, and returns its eigenvalue. */
-static double principal_component(const Panel *panel, const double *errors, double *scores)
-{
-    g_autofree double *direction = direction_of_worst_run(panel, errors);
-    iterate(panel, errors, direction, scores); /* gives the direction a length of one */
-    double eigenvalue = 0;
-    for (int iteration = 0; iteration < MAX_POWER_ITERATIONS; iteration++) {
-        const double previous = eigenvalue;
-        eigenvalue = iterate(panel, errors, direction, scores);
-        if (eigenvalue - previous <= POWER_TOLERANCE * eigenvalue)
-            break;
-    }
-    return eigenvalue;
-}
-
 /*
  * Starts a further factor as the first principal component of what the others leave over. Returns
  * false if independent noise would have one as large, by the Marchenko-Pastur law.
@@ -238,8 +213,13 @@ static bool start_next_factor(Panel *panel)
             squares += ph_square(errors[i]);
         }
     }
+    g_autofree double *direction = g_new0(double, panel->series_count);
     g_autofree double *scores = g_new(double, panel->run_count);
-    const double eigenvalue = principal_component(panel, errors, scores);
+    direction[worst_explained_series(panel, errors)] = 1;
+    double eigenvalue = 0;
+    for (int iteration = 0; iteration < POWER_ITERATIONS; iteration++)
+        eigenvalue = iterate(panel, errors, direction, scores);
+
     const double by_noise =
         squares * ph_square(1 / sqrt(panel->series_count) + 1 / sqrt(panel->run_count));
     if (eigenvalue <= EIGENVALUE_MARGIN * by_noise)
