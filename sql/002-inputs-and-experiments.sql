@@ -61,6 +61,7 @@ CREATE TABLE batch (
     unsupported TEXT,             -- events that perf could not count; '' if it counted them all
     date        INTEGER,          -- the earliest that its runs state
     fingerprint INTEGER,          -- equal in copies that hold the same; NULL only within a write
+    gains       INTEGER NOT NULL DEFAULT 0, -- how often this copy has gained from another
     experiment  INTEGER REFERENCES experiment,
     side        INTEGER           -- of the experiment: 0 for the older, 1 for the newer
 ) STRICT;

@@ -19,7 +19,8 @@ PhStoredBatch ph_column_batch(const PhQuery *query)
         .experiment = ph_column_integer(query, 10),
         .side = ph_column_integer(query, 11),
         .unsupported = ph_column_optional(query, 12),
-        .row = ph_column_integer(query, 13),
+        .gains = ph_column_integer(query, 13),
+        .row = ph_column_integer(query, 14),
     };
 }
 
@@ -62,10 +63,10 @@ bool ph_last_batch_row(PhStore *store, int64_t *row, GError **error)
     return ph_sql_integer(store, "SELECT max(id) FROM batch", NULL, row, error);
 }
 
-bool ph_touch_batch(PhStore *store, int64_t row, GError **error)
+bool ph_touch_batch(PhStore *store, int64_t row, bool has_gained, GError **error)
 {
-    return ph_sql_run(store, "UPDATE batch SET fingerprint = NULL WHERE id = ?", WITH(INTEGER(row)),
-                      error);
+    return ph_sql_run(store, "UPDATE batch SET fingerprint = NULL, gains = gains + ? WHERE id = ?",
+                      WITH(INTEGER(has_gained), INTEGER(row)), error);
 }
 
 bool ph_refresh_batches(PhStore *store, GError **error)

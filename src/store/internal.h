@@ -175,12 +175,13 @@ typedef struct {
     int64_t fingerprint; /* 0 leaves it to ph_refresh_batches() */
     int64_t experiment;  /* its uid, or 0 */
     int64_t side;
+    int64_t gains; /* counted by each database for itself, and never copied */
 } PhStoredBatch;
 
 /* The machine is named as it was ingested, and the row id comes last. */
 #define BATCH_COLUMNS                                                                              \
     "uid, commits.name, machine.name, branch, cpu, ingested, files, job, batch.date,"              \
-    " fingerprint, experiment, side, unsupported, batch.id"
+    " fingerprint, experiment, side, unsupported, gains, batch.id"
 #define SELECT_BATCHES                                                                             \
     "SELECT " BATCH_COLUMNS " FROM batch CROSS JOIN commits ON commits.id = commit_id"             \
     " CROSS JOIN machine ON machine.id = machine_id"
@@ -190,8 +191,8 @@ PhStoredBatch ph_column_batch(const PhQuery *query);
 bool ph_insert_batch(PhRowIds *ids, PhStoredBatch *batch, GError **error);
 /* The greatest row id so far; batches that are added get greater ones. */
 bool ph_last_batch_row(PhStore *store, int64_t *row, GError **error);
-/* Notes that the batch's runs have changed. */
-bool ph_touch_batch(PhStore *store, int64_t row, GError **error);
+/* Notes that the batch's runs have changed. A batch that has gained is pushed again. */
+bool ph_touch_batch(PhStore *store, int64_t row, bool has_gained, GError **error);
 /* Deletes the changed batches that are empty, and works out the others' dates and fingerprints. */
 bool ph_refresh_batches(PhStore *store, GError **error);
 

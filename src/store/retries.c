@@ -21,7 +21,7 @@ typedef struct {
     const char *machine; /* the name by which it is grouped */
     size_t run_count;
     size_t matched; /* under rule 3, by the input in hand */
-    bool has_changed;
+    bool has_lost, has_gained;
 } Batch;
 
 typedef struct Run {
@@ -234,7 +234,7 @@ static bool complete(const Group *group, const Run *run, const Run *original, GE
                         "  AND kept.metric_id = named.id WHERE metric.id = measurement.metric_id)",
                         rows, error))
             return false;
-        original->batch->has_changed |= ph_sql_changes(store) > 0;
+        original->batch->has_gained |= ph_sql_changes(store) > 0;
     }
     int64_t adds_profile = false;
     if (!ph_sql_integer(store,
@@ -242,7 +242,7 @@ static bool complete(const Group *group, const Run *run, const Run *original, GE
                         " AND NOT EXISTS (SELECT 1 FROM cost WHERE run_id = ?2)",
                         rows, &adds_profile, error))
         return false;
-    original->batch->has_changed |= adds_profile != 0;
+    original->batch->has_gained |= adds_profile != 0;
     return ph_sql_run(store,
                       adds_profile ? "UPDATE cost SET run_id = ?2 WHERE run_id = ?1"
                                    : "DELETE FROM cost WHERE run_id = ?1",
@@ -255,7 +255,7 @@ static bool adopt_digest(const Group *group, const Run *run, Run *original, GErr
     if (!run->digest || original->digest || run->uid != original->uid)
         return true;
     original->digest = run->digest;
-    original->batch->has_changed = true;
+    original->batch->has_gained = true;
     return ph_sql_run(group->store, "UPDATE run SET digest = ? WHERE id = ?",
                       WITH(INTEGER(run->digest), INTEGER(original->row)), error);
 }
@@ -300,7 +300,7 @@ static bool drop_run(const Group *group, const Run *run, GError **error)
     written->runs -= written->runs > 0;
     /* Rows of one run that a spreadsheet sorted apart are no retry. */
     written->known_runs += run->digest || run->batch != original->batch;
-    run->batch->has_changed = true;
+    run->batch->has_lost = true;
     return ph_sql_run(group->store, "DELETE FROM run WHERE id = ?", row, error);
 }
 
@@ -316,9 +316,10 @@ static bool join_batches(const Group *group, GError **error)
         else if (!ph_sql_run(group->store, "UPDATE run SET batch_id = ? WHERE batch_id = ?",
                              WITH(INTEGER(earlier->row), INTEGER(stored->row)), error) ||
                  (ph_sql_changes(group->store) > 0 &&
-                  !ph_touch_batch(group->store, earlier->row, error)))
+                  !ph_touch_batch(group->store, earlier->row, true, error)))
             return false;
-        if ((earlier || batch->has_changed) && !ph_touch_batch(group->store, stored->row, error))
+        if ((earlier || batch->has_lost || batch->has_gained) &&
+            !ph_touch_batch(group->store, stored->row, batch->has_gained, error))
             return false;
     }
     return true;

@@ -54,11 +54,16 @@ bool ph_shared_add_row(PhShared *shared, const PhQuery *row)
     return add_digest(shared, digest);
 }
 
+/*
+ * Another ingest of the same files has the same uid, but may be earlier or hold more. A copy that
+ * has only lost runs, as retries or to `remove`, has nothing to tell the remote.
+ */
 bool ph_shared_add_batch(PhShared *shared, const PhStoredBatch *batch)
 {
     /* An export that was edited can give one uid to batches of two machines. */
+    const int64_t id = ph_digest_chain(batch->uid, ph_digest_text(shared->digest, batch->machine));
     return add_digest(shared,
-                      ph_digest_chain(batch->uid, ph_digest_text(shared->digest, batch->machine)));
+                      ph_digest_chain(ph_digest_chain(id, batch->origin.ingested), batch->gains));
 }
 
 bool ph_shared_has(PhShared *shared, const char *id)

@@ -91,6 +91,30 @@ static void a_pull_does_not_undo_a_removal(void **state)
     assert_contains(box->out, "change 20");
 }
 
+static void the_earliest_copy_of_a_batch_reaches_everyone(void **state)
+{
+    Sandbox *box = *state;
+    make_team(box);
+    runs(box, "put() { printf 'run p cycles=%%s\\n' \"$@\" | perfhist ingest -m ci; };"
+              "clone early; put 1 2 3; clone late; put 1 2; put 1 2 3;"
+              "for job in late early late; do cd ../$job; perfhist pull; perfhist push -m ci;"
+              " all >../$job.txt; done; diff ../early.txt ../late.txt");
+    assert_true(g_str_has_suffix(box->out, "Nothing new for origin.\n"));
+}
+
+static void a_batch_is_sent_again_when_it_gains_runs_but_not_when_it_loses_them(void **state)
+{
+    Sandbox *box = *state;
+    make_team(box);
+    runs(box, "clone job; printf 'run p cycles=1\\nrun q cycles=2\\n' >runs.txt;"
+              "perfhist ingest -m ci runs.txt; perfhist push -m ci; perfhist remove -b q -y;"
+              "perfhist push -m ci");
+    assert_contains(box->out, "Nothing new for origin");
+    runs(box, "cd ../job; perfhist push --replace -y; perfhist ingest -m ci runs.txt;"
+              "perfhist push -m ci; clone laptop; perfhist pull");
+    assert_contains(box->out, "Pulled 2 new runs");
+}
+
 static void replacing_asks_and_is_not_undone_by_other_copies(void **state)
 {
     Sandbox *box = *state;
@@ -207,6 +231,8 @@ int main(void)
         sandbox_test(a_night_sends_only_that_night),
         sandbox_test(a_laptop_shares_its_triage_and_nothing_private),
         sandbox_test(a_pull_does_not_undo_a_removal),
+        sandbox_test(the_earliest_copy_of_a_batch_reaches_everyone),
+        sandbox_test(a_batch_is_sent_again_when_it_gains_runs_but_not_when_it_loses_them),
         sandbox_test(replacing_asks_and_is_not_undone_by_other_copies),
         sandbox_test(the_scripts_history_is_taken_over),
         sandbox_test(a_remote_that_is_gone_is_no_fresh_start),
