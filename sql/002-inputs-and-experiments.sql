@@ -78,12 +78,16 @@ CREATE TABLE run (
     repeats      INTEGER NOT NULL  -- executions that its values sum up; 0 for an unknown number
 ) STRICT;
 
--- What one file held for one batch.
+-- What one file held for one batch. Two other kinds of row stand in where files are not known:
+-- * A batch from format 1 or from an export, with its last run's uid as `digest`, and `ingested` 0.
+-- * A run that was dropped for one of theirs, with its `contents`. Unless a file also ended there,
+--   `runs` and `ingested` are the greatest integer.
 CREATE TABLE input (
     commit_id INTEGER NOT NULL REFERENCES commits,
     digest    INTEGER NOT NULL, -- that of its last run
     runs      INTEGER NOT NULL,
     ingested  INTEGER NOT NULL, -- the moment it was first seen
+    contents  INTEGER,          -- the digest of the dropped run alone
     PRIMARY KEY (commit_id, digest)
 ) STRICT, WITHOUT ROWID;
 
@@ -141,6 +145,9 @@ INSERT INTO batch (id, commit_id, machine_id, uid, branch, ingested, files, job,
 SELECT id, commit_id, machine_id, uid, branch, ingested, files, job, cpu FROM old_batch;
 INSERT INTO run (id, batch_id, benchmark_id, uid, position, date, repeats)
 SELECT id, batch_id, benchmark_id, uid, position, date, repeats FROM old_run;
+INSERT OR IGNORE INTO input (commit_id, digest, runs, ingested)
+SELECT commit_id, uid, runs, 0
+FROM (SELECT commit_id, uid, max(position), count(*) AS runs FROM old_run GROUP BY batch_id);
 INSERT INTO decision (kind, target, serial, decided, uid, outcome, machine, benchmark, family,
                       commit_name, metric, old_level, new_level)
 SELECT kind, target, iif(kind LIKE 'rename-%', uid, 0), decided, uid, outcome, machine, benchmark,

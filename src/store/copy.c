@@ -20,9 +20,9 @@ static const struct {
         {"SELECT name, branch FROM commit_branch CROSS JOIN commits ON id = commit_id",
          "INSERT OR IGNORE INTO commit_branch (commit_id, branch) SELECT id, ?2 FROM commits"
          " WHERE name = ?1"},
-    [PH_TABLE_INPUTS] =
-        {"SELECT name, digest, runs, ingested FROM input CROSS JOIN commits ON id = commit_id",
-         ph_put_input_sql},
+    [PH_TABLE_INPUTS] = {"SELECT name, digest, runs, ingested, contents FROM input"
+                         " CROSS JOIN commits ON id = commit_id",
+                         ph_put_input_sql},
     [PH_TABLE_BUILDS] = {"SELECT " BUILD_COLUMNS " FROM build", ph_put_build_sql},
     [PH_TABLE_DECISIONS] = {"SELECT " DECISION_COLUMNS " FROM decision WHERE NOT " IS_INHERITED,
                             ph_put_decision_sql},

@@ -119,7 +119,7 @@ int64_t ph_digest_text(PhDigest *digest, const char *text)
     return md5_of_bytes(digest);
 }
 
-int64_t ph_digest_contents(PhDigest *digest, const PhRun *run)
+int64_t ph_digest_format_1_uid(PhDigest *digest, const PhRun *run, int64_t ordinal)
 {
     GString *bytes = g_string_truncate(digest->bytes, 0);
     add_text(bytes, run->commit);
@@ -129,7 +129,14 @@ int64_t ph_digest_contents(PhDigest *digest, const PhRun *run)
     add_values(digest, run->values);
     if (run->values->len == 0)
         add_profile(bytes, run->profile);
+    if (ordinal > 0)
+        add_integer(bytes, ordinal);
     return md5_of_bytes(digest);
+}
+
+int64_t ph_digest_contents(PhDigest *digest, const PhRun *run)
+{
+    return ph_digest_format_1_uid(digest, run, 0);
 }
 
 /* The finalizer of SplitMix64: a bijection in which every bit affects every other. */
@@ -140,9 +147,21 @@ static int64_t scramble(uint64_t bits)
     return (int64_t)(bits ^ bits >> 31);
 }
 
+static uint64_t unscramble(uint64_t bits)
+{
+    bits = (bits ^ bits >> 31 ^ bits >> 62) * UINT64_C(0x319642b2d24d8ec3);
+    bits = (bits ^ bits >> 27 ^ bits >> 54) * UINT64_C(0x96de1b173f119089);
+    return bits ^ bits >> 30 ^ bits >> 60;
+}
+
 int64_t ph_digest_chain(int64_t before, int64_t next)
 {
     return scramble((uint64_t)scramble((uint64_t)before) + (uint64_t)next);
+}
+
+int64_t ph_digest_unchain(int64_t whole, int64_t last)
+{
+    return (int64_t)unscramble(unscramble((uint64_t)whole) - (uint64_t)last);
 }
 
 int64_t ph_run_uid(int64_t digest, int64_t last_digest)

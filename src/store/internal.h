@@ -30,8 +30,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PhDigest, ph_digest_free)
 
 int64_t ph_digest_text(PhDigest *digest, const char *text);
 int64_t ph_digest_contents(PhDigest *digest, const PhRun *run);
+/* The uid that format 1 gave that run, if `ordinal` equal ones came before it in its input. */
+int64_t ph_digest_format_1_uid(PhDigest *digest, const PhRun *run, int64_t ordinal);
 /* The digest of a sequence, from that of its start and the next element. */
 int64_t ph_digest_chain(int64_t before, int64_t next);
+/* The digest of a sequence's start, from that of the whole and its last element. */
+int64_t ph_digest_unchain(int64_t whole, int64_t last);
 /* The runs of one input all have the same `uid ^ digest`, which is ph_run_uid(0, last_digest). */
 int64_t ph_run_uid(int64_t digest, int64_t last_digest);
 
@@ -228,7 +232,7 @@ extern const char ph_put_build_sql[];
 
 /* retries.c */
 
-/* Takes the commit's name, the digest, the count of runs and the moment. */
+/* Takes the commit's name, the digest, the count of runs, the moment and the contents. */
 extern const char ph_put_input_sql[];
 
 /* What a write has added, among which there may be repeats. */

@@ -7,41 +7,15 @@
  * 1. Runs with one uid are one run, and the earliest batch keeps it.
  * 2. An input that equals or extends an earlier one, or is the start of one, loses the runs that
  *    they have in common. Inputs that start alike and then differ lose nothing.
- * 3. Of runs from format 1 or from an export, the inputs are unknown. An input that holds only such
- *    runs, or starts with whole batches of them, loses those.
+ * 3. An input loses a start that repeats runs whose own inputs are unknown; see loose.c.
  */
-#include "internal.h"
+#include "retries.h"
 
 const char ph_put_input_sql[] =
-    "INSERT INTO input (commit_id, digest, runs, ingested) SELECT id, ?2, ?3, ?4 FROM commits"
-    " WHERE name = ?1 ON CONFLICT DO UPDATE SET ingested = ?4 WHERE ?4 < ingested";
-
-typedef struct {
-    PhStoredBatch stored;
-    const char *machine; /* the name by which it is grouped */
-    size_t run_count;
-    size_t matched; /* under rule 3, by the input in hand */
-    bool has_lost, has_gained;
-} Batch;
-
-typedef struct Run {
-    Batch *batch;
-    int64_t row, uid, digest;
-    const char *benchmark;
-    int64_t contents;       /* the digest of this run alone; only for rule 3 */
-    struct Run *next_equal; /* the next with those contents and an unknown input */
-    struct Run *original;   /* the run that it repeats, or NULL */
-} Run;
-
-/* The batches of one commit and machine, oldest first. */
-typedef struct {
-    PhStore *store;
-    PhAdded *added;
-    int64_t commit;
-    Batch *batches;
-    size_t batch_count;
-    GArray *runs; /* Run, by batch, input and position */
-} Group;
+    "INSERT INTO input (commit_id, digest, runs, ingested, contents) SELECT id, ?2, ?3, ?4, ?5"
+    " FROM commits WHERE name = ?1 ON CONFLICT DO UPDATE"
+    " SET runs = min(runs, ?3), ingested = min(ingested, ?4), contents = ifnull(contents, ?5)"
+    " WHERE ?3 < runs OR ?4 < ingested OR contents IS NULL AND ?5 IS NOT NULL";
 
 static bool load_runs(Group *group, Batch *batch, GError **error)
 {
@@ -51,7 +25,7 @@ static bool load_runs(Group *group, Batch *batch, GError **error)
                  " CROSS JOIN benchmark ON benchmark.id = benchmark_id WHERE batch_id = ?"
                  " ORDER BY (uid | digest) & ~(uid & digest), position",
                  WITH(INTEGER(batch->stored.row)));
-    for (; ph_query_next(&query); batch->run_count++) {
+    while (ph_query_next(&query)) {
         const Run run = {batch, ph_column_integer(&query, 0), ph_column_integer(&query, 1),
                          ph_column_integer(&query, 2), ph_column_text(&query, 3)};
         g_array_append_val(group->runs, run);
@@ -59,47 +33,29 @@ static bool load_runs(Group *group, Batch *batch, GError **error)
     return ph_query_finish(&query, error);
 }
 
-static Run *first_run(const Group *group)
+/*
+ * Batches of format 1 that start alike have one uid, and once they are joined their moments are
+ * lost. So a merge gives a loose run to the batch with the lesser uid, as release 0.1.0 does.
+ */
+static bool outranks(const Group *group, const Run *run, const Run *earlier)
 {
-    return (Run *)(void *)group->runs->data;
-}
-
-static Run *end_of_runs(const Group *group)
-{
-    return first_run(group) + group->runs->len;
-}
-
-/* One past the last run of the input that starts at `first`. A run without one stands alone. */
-static Run *end_of_input(const Group *group, Run *first)
-{
-    Run *end = first + 1;
-    while (first->digest && end < end_of_runs(group) && end->batch == first->batch &&
-           (end->uid ^ end->digest) == (first->uid ^ first->digest) && end->digest != first->digest)
-        end++;
-    return end;
+    return is_merge(group->added) && !run->digest && !earlier->digest &&
+           run->batch->stored.uid < earlier->batch->stored.uid;
 }
 
 static void match_uids(const Group *group)
 {
-    g_autoptr(GHashTable) by_uid = g_hash_table_new(NULL, NULL);
     for (Run *run = first_run(group); run < end_of_runs(group); run++) {
-        Run *earlier = g_hash_table_lookup(by_uid, AS_KEY(run->uid));
-        if (!earlier)
-            g_hash_table_insert(by_uid, AS_KEY(run->uid), run);
-        else if (earlier->benchmark == run->benchmark)
+        Run *earlier = g_hash_table_lookup(group->by_uid, AS_KEY(run->uid));
+        if (earlier && earlier->benchmark != run->benchmark)
+            continue;
+        if (earlier && outranks(group, run, earlier))
+            earlier->original = run;
+        else
             run->original = earlier;
+        if (!run->original)
+            g_hash_table_insert(group->by_uid, AS_KEY(run->uid), run);
     }
-}
-
-/* How many runs an input had that ended with this run's digest, and was no later; or 0. */
-static bool find_input(const Group *group, const Run *run, int64_t *runs, GError **error)
-{
-    *runs = 0;
-    return ph_sql_integer(
-        group->store, "SELECT runs FROM input WHERE commit_id = ? AND digest = ? AND ingested <= ?",
-        WITH(INTEGER(group->commit), INTEGER(run->digest),
-             INTEGER(run->batch->stored.origin.ingested)),
-        runs, error);
 }
 
 static bool match_input(const Group *group, GHashTable *by_digest, Run *first, Run *end,
@@ -108,7 +64,7 @@ static bool match_input(const Group *group, GHashTable *by_digest, Run *first, R
     int64_t is_in_common = false;
     for (Run *run = end; run-- > first;) {
         Run *earlier = g_hash_table_lookup(by_digest, AS_KEY(run->digest));
-        if (earlier && !is_in_common && !find_input(group, run, &is_in_common, error))
+        if (earlier && !is_in_common && !find_input(group, run, run->digest, &is_in_common, error))
             return false;
         if (!earlier)
             g_hash_table_insert(by_digest, AS_KEY(run->digest), run);
@@ -125,98 +81,6 @@ static bool match_inputs(const Group *group, GError **error)
         end = end_of_input(group, first);
         if (first->digest && !match_input(group, by_digest, first, end, error))
             return false;
-    }
-    return true;
-}
-
-typedef struct {
-    PhDigest *digest;
-    GHashTable *by_row;
-} Digesting;
-
-static bool digest_run(const PhRun *stored, const PhRunKey *key, void *data,
-                       G_GNUC_UNUSED GError **error)
-{
-    const Digesting *digesting = data;
-    Run *run = g_hash_table_lookup(digesting->by_row, AS_KEY(key->row));
-    if (run)
-        run->contents = ph_digest_contents(digesting->digest, stored);
-    return true;
-}
-
-static bool digest_contents(const Group *group, GError **error)
-{
-    g_autoptr(PhDigest) digest = ph_digest_new();
-    g_autoptr(GHashTable) by_row = g_hash_table_new(NULL, NULL);
-    for (Run *run = first_run(group); run < end_of_runs(group); run++)
-        g_hash_table_insert(by_row, AS_KEY(run->row), run);
-    for (size_t i = 0; i < group->batch_count; i++)
-        if (!ph_read_batch(group->store, &group->batches[i].stored, PH_READ_IN_ORDER, digest_run,
-                           &(Digesting){digest, by_row}, error))
-            return false;
-    return true;
-}
-
-/* Where the files of such a batch ended is not known, so any part of it may have been one. */
-static bool has_many_files(const Batch *batch)
-{
-    return batch->stored.origin.files && strstr(batch->stored.origin.files, ", ");
-}
-
-/* `by_contents` leads to the first run of an unknown input with those contents. */
-static void match_unknown_input(GHashTable *by_contents, Run *first, const Run *end)
-{
-    g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL); /* contents to the last match */
-    g_autoptr(GPtrArray) matches = g_ptr_array_new();
-    size_t unfinished_batches = 0;
-    guint in_common = 0;
-    for (Run *run = first; run < end && !run->original; run++) {
-        const Run *last = g_hash_table_lookup(taken, AS_KEY(run->contents));
-        Run *match =
-            last ? last->next_equal : g_hash_table_lookup(by_contents, AS_KEY(run->contents));
-        if (!match)
-            break;
-        g_hash_table_insert(taken, AS_KEY(run->contents), match);
-        g_ptr_array_add(matches, match);
-        if (!has_many_files(match->batch)) {
-            unfinished_batches += match->batch->matched++ == 0;
-            unfinished_batches -= match->batch->matched == match->batch->run_count;
-        }
-        if (unfinished_batches == 0 || run + 1 == end)
-            in_common = matches->len;
-    }
-    for (guint i = 0; i < matches->len; i++) {
-        Run *match = matches->pdata[i];
-        match->batch->matched = 0;
-        if (i < in_common)
-            first[i].original = match;
-    }
-}
-
-static bool match_unknown_inputs(const Group *group, GError **error)
-{
-    bool has_kind[2] = {false, false};
-    for (const Run *run = first_run(group); run < end_of_runs(group); run++)
-        has_kind[run->digest != 0] |= !run->original;
-    if (!has_kind[0] || !has_kind[1])
-        return true;
-    if (!digest_contents(group, error))
-        return false;
-    g_autoptr(GHashTable) by_contents = g_hash_table_new(NULL, NULL);
-    for (Run *run = end_of_runs(group); run-- > first_run(group);) {
-        if (!run->digest && !run->original) {
-            run->next_equal = g_hash_table_lookup(by_contents, AS_KEY(run->contents));
-            g_hash_table_insert(by_contents, AS_KEY(run->contents), run);
-        }
-    }
-    for (Run *first = first_run(group), *end = NULL; first < end_of_runs(group); first = end) {
-        end = end_of_input(group, first);
-        int64_t runs = 0;
-        if (first->digest && !find_input(group, end - 1, &runs, error))
-            return false;
-        /* An input that has lost its start before must not lose more. */
-        if (runs == end - first)
-            match_unknown_input(by_contents, first, end);
     }
     return true;
 }
@@ -278,11 +142,8 @@ static bool keep_exclusion(const Group *group, const Run *run, const Run *origin
     const bool names_original =
         exclusion && (exclusion->is_of_batch ? batch->uid == original->batch->stored.uid
                                              : run->uid == original->uid);
-    if (exclusion && !names_original &&
-        !ph_exclude_retry(group->store, batch->commit, run->uid, run->digest, exclusion, error))
-        return false;
-    return !run->digest || original->digest ||
-           ph_inherit_without_digest(group->store, run->digest, original->uid, error);
+    return !exclusion || names_original ||
+           ph_exclude_retry(group->store, batch->commit, run->uid, run->digest, exclusion, error);
 }
 
 static bool drop_run(const Group *group, const Run *run, GError **error)
@@ -302,6 +163,16 @@ static bool drop_run(const Group *group, const Run *run, GError **error)
     written->known_runs += run->digest || run->batch != original->batch;
     run->batch->has_lost = true;
     return ph_sql_run(group->store, "DELETE FROM run WHERE id = ?", row, error);
+}
+
+/* Had the loose run come first, this run's excluded retries might have been dropped for it. */
+static bool pass_to_loose_runs(const Group *group, GError **error)
+{
+    for (const Run *run = first_run(group); run < end_of_runs(group); run++)
+        if (run->loose &&
+            !ph_inherit_without_digest(group->store, run->digest, run->loose->uid, error))
+            return false;
+    return true;
 }
 
 /* Copies of one batch, which an export or `remove` can leave with different runs, become one. */
@@ -328,9 +199,9 @@ static bool join_batches(const Group *group, GError **error)
 static bool drop_in_group(Group *group, GError **error)
 {
     const PhAdded *added = group->added;
-    bool is_affected = added->exclusions != NULL; /* a merge may add only the end of an input */
+    bool is_affected = is_merge(added); /* a merge may add only the end of an input */
     for (size_t i = 0; i < group->batch_count; i++)
-        is_affected |= group->batches[i].stored.row > added->last_old_batch;
+        is_affected |= is_added(added, &group->batches[i]);
     if (!is_affected || (group->batch_count == 1 && !added->has_many_inputs))
         return true;
     g_autoptr(GArray) runs = group->runs = g_array_new(FALSE, FALSE, sizeof(Run));
@@ -339,13 +210,14 @@ static bool drop_in_group(Group *group, GError **error)
             return false;
     if (runs->len == 0)
         return true;
+    g_autoptr(GHashTable) by_uid = group->by_uid = g_hash_table_new(NULL, NULL);
     match_uids(group);
-    if (!match_inputs(group, error) || !match_unknown_inputs(group, error))
+    if (!match_inputs(group, error) || !ph_match_loose_runs(group, error))
         return false;
     for (const Run *run = first_run(group); run < end_of_runs(group); run++)
         if (run->original && !drop_run(group, run, error))
             return false;
-    return join_batches(group, error);
+    return pass_to_loose_runs(group, error) && join_batches(group, error);
 }
 
 static bool drop_at_commit(PhStore *store, PhAdded *added, int64_t commit, bool follows_renames,

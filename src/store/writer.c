@@ -18,7 +18,8 @@ typedef struct {
     uint64_t contents;   /* the sum of its distinct inputs' digests, which ignores their order */
     int64_t fingerprint; /* a digest of them in order */
     bool has_stated_ids;
-    bool has_unsupported; /* a run has named events that it could not count */
+    int64_t loose_runs, last_loose_uid; /* of those that state an id which is not stored yet */
+    bool has_unsupported;               /* a run has named events that it could not count */
     char *files;
     size_t file_count;
     size_t last_input; /* the number of the last that added to it */
@@ -127,7 +128,7 @@ static bool record_input(PhWriter *writer, NewBatch *batch, GError **error)
     batch->fingerprint = ph_digest_chain(batch->fingerprint, batch->digest);
     return ph_sql_run(writer->store, ph_put_input_sql,
                       WITH(TEXT(batch->commit_name), INTEGER(batch->digest),
-                           INTEGER(batch->digested_runs), INTEGER(batch->ingested)),
+                           INTEGER(batch->digested_runs), INTEGER(batch->ingested), NO_VALUE),
                       error);
 }
 
@@ -231,7 +232,7 @@ static bool load_stated_ids(PhWriter *writer, int64_t commit, GError **error)
 }
 
 /* A run from an export keeps its id, unless it has been edited into another run. */
-static bool check_stated_id(PhWriter *writer, const PhRun *run, const NewBatch *batch, int64_t uid,
+static bool check_stated_id(PhWriter *writer, const PhRun *run, NewBatch *batch, int64_t uid,
                             bool *keeps_it, GError **error)
 {
     if (!load_stated_ids(writer, batch->commit, error))
@@ -253,6 +254,10 @@ static bool check_stated_id(PhWriter *writer, const PhRun *run, const NewBatch *
           ph_contents_conflict(writer->store, row, run, &conflict, error)))
         return false;
     *keeps_it = has_same_names && !conflict;
+    if (!row) {
+        batch->loose_runs++;
+        batch->last_loose_uid = uid;
+    }
     /* A spreadsheet may have sorted a run's rows apart. */
     writer->added.has_many_inputs |= row != 0;
     return true;
@@ -303,6 +308,12 @@ static bool finish_batch(PhStore *store, const NewBatch *batch, GError **error)
     int64_t uid = 0;
     if (!ph_id_parse(batch->label, PH_BATCH_MARK, &uid))
         uid = ph_digest_chain(0, (int64_t)batch->contents);
+    if (batch->loose_runs > 0 &&
+        !ph_sql_run(store, ph_put_input_sql,
+                    WITH(TEXT(batch->commit_name), INTEGER(batch->last_loose_uid),
+                         INTEGER(batch->loose_runs), INTEGER(0), NO_VALUE),
+                    error))
+        return false;
     return ph_sql_run(store,
                       "UPDATE batch SET uid = ?2, date = ?3, fingerprint = ?4,"
                       " files = ?5 || iif(?6 > 0, ' and ' || ?6 || ' more', '') WHERE id = ?1",

@@ -112,9 +112,11 @@ static void batches_are_in_order_of_their_stated_dates(void **state)
                   "for day in 3 1 2; do samples $day | put --date 2020-01-0$day; done; stored");
 }
 
-/* Without their digests, runs are as a migration from format 1 leaves them. */
+/* As a migration from format 1 leaves them: no digests, and a row of `input` for each batch. */
 #define AS_FORMAT_1                                                                                \
-    "sqlite3 perfhist.db 'UPDATE run SET digest = NULL, uid = id; DELETE FROM input';"
+    "sqlite3 perfhist.db 'UPDATE run SET digest = NULL, uid = id; DELETE FROM input;"              \
+    " INSERT INTO input (commit_id, digest, runs, ingested)"                                       \
+    " SELECT 1, max(uid), count(*), 0 FROM run GROUP BY batch_id';"
 
 static void runs_of_format_1_are_recognised_only_as_a_whole(void **state)
 {
@@ -137,6 +139,30 @@ static void a_run_whose_file_is_unknown_inherits_an_exclusion_in_any_order(void 
                       "for it in old exported; do rm -f perfhist.db;"
                       " for db in %s; do perfhist merge $db >&2; done; stored; done",
                       orders[i]);
+}
+
+static void copies_of_a_file_that_grew_across_the_upgrade_merge_in_any_order(void **state)
+{
+    Sandbox *box = *state;
+    runs(box, "samples 1 2 | put; cp perfhist.db whole;" AS_FORMAT_1 "mv perfhist.db short;"
+              "mv whole perfhist.db; samples 1 2 1 | put;" AS_FORMAT_1 "mv perfhist.db long;"
+              "samples 1 | put --db grown; samples 1 2 1 4 | put --db grown");
+    static const char *const orders[] = {"short long grown", "short grown long", "grown short long",
+                                         "grown long short"};
+    for (size_t i = 0; i < G_N_ELEMENTS(orders); i++)
+        assert_prints(box, "1 2/1/4",
+                      "rm -f perfhist.db; for db in %s; do perfhist merge $db >&2; done; stored",
+                      orders[i]);
+}
+
+static void an_export_and_its_grown_file_neither_repeat_nor_replace_each_other(void **state)
+{
+    Sandbox *box = *state;
+    runs(box, "samples 1 2 | put --date 2020-01-01 --db other; perfhist export --db other >old.csv;"
+              "samples 1 2 3 >grown.csv; put --date 2020-01-01 grown.csv; perfhist export >before;"
+              "put old.csv; perfhist export | diff before -");
+    assert_prints(box, "1 2/3",
+                  "rm perfhist.db; put old.csv; put --date 2020-01-01 grown.csv; stored");
 }
 
 static void a_suite_keeps_equal_names_apart(void **state)
@@ -171,6 +197,8 @@ int main(void)
         sandbox_test(labelled_batches_with_equal_values_are_all_kept),
         sandbox_test(batches_are_in_order_of_their_stated_dates),
         sandbox_test(runs_of_format_1_are_recognised_only_as_a_whole),
+        sandbox_test(copies_of_a_file_that_grew_across_the_upgrade_merge_in_any_order),
+        sandbox_test(an_export_and_its_grown_file_neither_repeat_nor_replace_each_other),
         sandbox_test(a_suite_keeps_equal_names_apart),
         sandbox_test(each_attempt_of_a_ci_job_has_a_name_of_its_own),
     };
