@@ -147,6 +147,7 @@ static int64_t scramble(uint64_t bits)
     return (int64_t)(bits ^ bits >> 31);
 }
 
+/* Undoes each step of scramble(). The factors are the inverses of its own, modulo 2^64. */
 static uint64_t unscramble(uint64_t bits)
 {
     bits = (bits ^ bits >> 31 ^ bits >> 62) * UINT64_C(0x319642b2d24d8ec3);

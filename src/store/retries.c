@@ -7,7 +7,7 @@
  * 1. Runs with one uid are one run, and the earliest batch keeps it.
  * 2. An input that equals or extends an earlier one, or is the start of one, loses the runs that
  *    they have in common. Inputs that start alike and then differ lose nothing.
- * 3. An input loses a start that repeats runs whose own inputs are unknown; see loose.c.
+ * 3. An input loses a start that repeats runs whose own inputs are unknown; see converted.c.
  */
 #include "retries.h"
 
@@ -35,7 +35,7 @@ static bool load_runs(Group *group, Batch *batch, GError **error)
 
 /*
  * Batches of format 1 that start alike have one uid, and once they are joined their moments are
- * lost. So a merge gives a loose run to the batch with the lesser uid, as release 0.1.0 does.
+ * lost. So a merge gives a converted run to the batch with the lesser uid, as release 0.1.0 does.
  */
 static bool outranks(const Group *group, const Run *run, const Run *earlier)
 {
@@ -165,12 +165,12 @@ static bool drop_run(const Group *group, const Run *run, GError **error)
     return ph_sql_run(group->store, "DELETE FROM run WHERE id = ?", row, error);
 }
 
-/* Had the loose run come first, this run's excluded retries might have been dropped for it. */
-static bool pass_to_loose_runs(const Group *group, GError **error)
+/* Had the converted run come first, this run's excluded retries might have been dropped for it. */
+static bool pass_to_converted_runs(const Group *group, GError **error)
 {
     for (const Run *run = first_run(group); run < end_of_runs(group); run++)
-        if (run->loose &&
-            !ph_inherit_without_digest(group->store, run->digest, run->loose->uid, error))
+        if (run->converted &&
+            !ph_inherit_without_digest(group->store, run->digest, run->converted->uid, error))
             return false;
     return true;
 }
@@ -212,12 +212,12 @@ static bool drop_in_group(Group *group, GError **error)
         return true;
     g_autoptr(GHashTable) by_uid = group->by_uid = g_hash_table_new(NULL, NULL);
     match_uids(group);
-    if (!match_inputs(group, error) || !ph_match_loose_runs(group, error))
+    if (!match_inputs(group, error) || !ph_match_converted_runs(group, error))
         return false;
     for (const Run *run = first_run(group); run < end_of_runs(group); run++)
         if (run->original && !drop_run(group, run, error))
             return false;
-    return pass_to_loose_runs(group, error) && join_batches(group, error);
+    return pass_to_converted_runs(group, error) && join_batches(group, error);
 }
 
 static bool drop_at_commit(PhStore *store, PhAdded *added, int64_t commit, bool follows_renames,

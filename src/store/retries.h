@@ -1,4 +1,4 @@
-/* The runs of one commit and machine, as retries.c and loose.c compare them. */
+/* The runs of one commit and machine, as retries.c and converted.c compare them. */
 #pragma once
 
 #include "internal.h"
@@ -13,9 +13,9 @@ typedef struct Run {
     Batch *batch;
     int64_t row, uid, digest;
     const char *benchmark;
-    int64_t contents;     /* the digest of this run alone; only for rule 3 */
-    struct Run *loose;    /* the one that it equals, if its input holds only such up to here */
-    struct Run *original; /* the run that it repeats, or NULL */
+    int64_t contents;      /* the digest of this run alone; only for rule 3 */
+    struct Run *converted; /* its equal, if every run of its input up to here has one */
+    struct Run *original;  /* the run that it repeats, or NULL */
 } Run;
 
 /* The batches of one commit and machine, oldest first. */
@@ -70,5 +70,5 @@ static inline bool find_input(const Group *group, const Run *run, int64_t digest
         runs, error);
 }
 
-/* Rule 3: sets the runs' `loose` and `original`. */
-bool ph_match_loose_runs(const Group *group, GError **error);
+/* Rule 3: sets the runs' `converted` and `original`. */
+bool ph_match_converted_runs(const Group *group, GError **error);

@@ -18,8 +18,9 @@ typedef struct {
     uint64_t contents;   /* the sum of its distinct inputs' digests, which ignores their order */
     int64_t fingerprint; /* a digest of them in order */
     bool has_stated_ids;
-    int64_t loose_runs, last_loose_uid; /* of those that state an id which is not stored yet */
-    bool has_unsupported;               /* a run has named events that it could not count */
+    int64_t converted_runs; /* which state an id that is not stored yet */
+    int64_t last_converted_uid;
+    bool has_unsupported; /* a run has named events that it could not count */
     char *files;
     size_t file_count;
     size_t last_input; /* the number of the last that added to it */
@@ -255,8 +256,8 @@ static bool check_stated_id(PhWriter *writer, const PhRun *run, NewBatch *batch,
         return false;
     *keeps_it = has_same_names && !conflict;
     if (!row) {
-        batch->loose_runs++;
-        batch->last_loose_uid = uid;
+        batch->converted_runs++;
+        batch->last_converted_uid = uid;
     }
     /* A spreadsheet may have sorted a run's rows apart. */
     writer->added.has_many_inputs |= row != 0;
@@ -308,10 +309,10 @@ static bool finish_batch(PhStore *store, const NewBatch *batch, GError **error)
     int64_t uid = 0;
     if (!ph_id_parse(batch->label, PH_BATCH_MARK, &uid))
         uid = ph_digest_chain(0, (int64_t)batch->contents);
-    if (batch->loose_runs > 0 &&
+    if (batch->converted_runs > 0 &&
         !ph_sql_run(store, ph_put_input_sql,
-                    WITH(TEXT(batch->commit_name), INTEGER(batch->last_loose_uid),
-                         INTEGER(batch->loose_runs), INTEGER(0), NO_VALUE),
+                    WITH(TEXT(batch->commit_name), INTEGER(batch->last_converted_uid),
+                         INTEGER(batch->converted_runs), INTEGER(0), NO_VALUE),
                     error))
         return false;
     return ph_sql_run(store,

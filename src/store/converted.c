@@ -1,11 +1,11 @@
 /*
- * Recognising retries of loose runs. Those came from format 1 or from an export, so their inputs
- * are unknown and only their contents can be compared.
+ * Recognising retries of runs that were converted from format 1 or from an export. Their inputs are
+ * unknown, so only their contents can be compared.
  *
- * An input loses its start if all of that equals loose runs, and an input or a batch of loose runs
- * ended there. More runs and more inputs can only lengthen that start, so the order of merges does
- * not matter. But merges move runs between batches and drop inputs' starts, so the table `input`
- * remembers where the batches ended and what the starts held.
+ * An input loses its first runs if they all equal converted ones, and an input or a converted batch
+ * ended at the last of them. More runs and more inputs can only lengthen that start, so the order
+ * of merges does not matter. But a merge moves runs between batches and drops such starts, so the
+ * table `input` remembers where the batches ended and what the starts held.
  */
 #include "retries.h"
 
@@ -13,10 +13,10 @@ typedef struct {
     const Group *group;
     PhDigest *digest;
     GHashTable *by_row;
-    GHashTable *counts;     /* contents to the number of loose runs that have them */
-    GHashTable *loose_runs; /* by their contents, chained with their ordinal among equal runs */
-    GHashTable *contents;   /* by digest, also of runs that were dropped for loose ones */
-    bool has_cut_input;     /* which loses its start but not its end */
+    GHashTable *counts;         /* contents to the number of converted runs that have them */
+    GHashTable *converted_runs; /* by their contents, chained with their ordinal among equal runs */
+    GHashTable *contents;       /* by digest, also of runs that were dropped for converted ones */
+    bool has_cut_input;         /* some input loses its start but not its end */
 } Index;
 
 /* How often the key was counted before. */
@@ -40,10 +40,10 @@ static bool index_run(const PhRun *stored, const PhRunKey *key, void *data,
     } else if (!run->original) {
         /* Merges reorder equal runs, but a uid from format 1 tells which is which. */
         const int64_t ordinal = count(index->counts, run->contents);
-        Run *loose = g_hash_table_lookup(
+        Run *converted = g_hash_table_lookup(
             index->group->by_uid, AS_KEY(ph_digest_format_1_uid(index->digest, stored, ordinal)));
-        g_hash_table_insert(index->loose_runs, AS_KEY(ph_digest_chain(run->contents, ordinal)),
-                            loose && !loose->digest ? loose : run);
+        g_hash_table_insert(index->converted_runs, AS_KEY(ph_digest_chain(run->contents, ordinal)),
+                            converted && !converted->digest ? converted : run);
     }
     return true;
 }
@@ -67,47 +67,48 @@ static bool fill_index(Index *index, GError **error)
     return ph_query_finish(&query, error);
 }
 
-static Run *next_loose_run(const Index *index, GHashTable *counts, int64_t contents)
+static Run *next_converted_run(const Index *index, GHashTable *counts, int64_t contents)
 {
-    return g_hash_table_lookup(index->loose_runs,
+    return g_hash_table_lookup(index->converted_runs,
                                AS_KEY(ph_digest_chain(contents, count(counts, contents))));
 }
 
-/* Whether the `lost` runs that came before `first` in its input all equal loose ones. */
+/* Whether the `lost` runs that came before `first` in its input all equal converted ones. */
 static bool match_lost_start(const Index *index, GHashTable *counts, const Run *first, int64_t lost)
 {
     int64_t digest = first->digest;
     for (int64_t contents = first->contents; lost > 0; lost--) {
         digest = ph_digest_unchain(digest, contents);
         contents = FROM_KEY(g_hash_table_lookup(index->contents, AS_KEY(digest)));
-        if (!next_loose_run(index, counts, contents))
+        if (!next_converted_run(index, counts, contents))
             return false;
     }
     return true;
 }
 
-/* Whether an input, or a loose batch of at most `length` runs, ended with this run. */
+/* Whether an input, or a converted batch of at most `length` runs, ended with this run. */
 static bool is_an_end(const Group *group, const Run *run, int64_t length, bool *is_end,
                       GError **error)
 {
     int64_t runs = 0;
-    int64_t loose_runs = 0;
+    int64_t converted_runs = 0;
     if (!find_input(group, run, run->digest, &runs, error) ||
-        !find_input(group, run, run->loose->uid, &loose_runs, error))
+        !find_input(group, run, run->converted->uid, &converted_runs, error))
         return false;
     /* Where each of a batch's several files ended is not known, so any run may have been last. */
-    const char *files = run->loose->batch->stored.origin.files;
-    *is_end = runs || (loose_runs && loose_runs <= length) || (files && strstr(files, ", "));
+    const char *files = run->converted->batch->stored.origin.files;
+    *is_end =
+        runs || (converted_runs && converted_runs <= length) || (files && strstr(files, ", "));
     return true;
 }
 
-/* A loose run is kept for its id, but an ingest never drops a run that was stored before. */
+/* A converted run is kept for its id, but an ingest never drops a run that was stored before. */
 static void mark_retry(const PhAdded *added, Run *run)
 {
     if (is_merge(added) || is_added(added, run->batch))
-        run->original = run->loose;
-    else if (is_added(added, run->loose->batch) && !run->loose->original)
-        run->loose->original = run;
+        run->original = run->converted;
+    else if (is_added(added, run->converted->batch) && !run->converted->original)
+        run->converted->original = run;
 }
 
 static bool match_start(Index *index, Run *first, Run *end, GError **error)
@@ -119,7 +120,7 @@ static bool match_start(Index *index, Run *first, Run *end, GError **error)
     if (runs < end - first || !match_lost_start(index, counts, first, runs - (end - first)))
         return true;
     Run *run = first;
-    while (run < end && (run->loose = next_loose_run(index, counts, run->contents)))
+    while (run < end && (run->converted = next_converted_run(index, counts, run->contents)))
         run++;
     bool is_retry = false;
     while (run-- > first) {
@@ -132,11 +133,12 @@ static bool match_start(Index *index, Run *first, Run *end, GError **error)
     return true;
 }
 
-/* A later merge may bring loose runs for the rest of a cut input, which then needs its start. */
+/* A later merge may bring converted runs for the rest of a cut input, which then needs its start.
+ */
 static bool record_lost_starts(const Group *group, GError **error)
 {
     for (const Run *run = first_run(group); run < end_of_runs(group); run++)
-        if (run->loose && run->original == run->loose &&
+        if (run->converted && run->original == run->converted &&
             !ph_sql_run(group->store, ph_put_input_sql,
                         WITH(TEXT(run->batch->stored.commit), INTEGER(run->digest),
                              INTEGER(INT64_MAX), INTEGER(INT64_MAX), INTEGER(run->contents)),
@@ -145,7 +147,7 @@ static bool record_lost_starts(const Group *group, GError **error)
     return true;
 }
 
-bool ph_match_loose_runs(const Group *group, GError **error)
+bool ph_match_converted_runs(const Group *group, GError **error)
 {
     bool has_kind[2] = {false, false};
     for (const Run *run = first_run(group); run < end_of_runs(group); run++)
@@ -155,9 +157,9 @@ bool ph_match_loose_runs(const Group *group, GError **error)
     g_autoptr(PhDigest) digest = ph_digest_new();
     g_autoptr(GHashTable) by_row = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) loose_runs = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) converted_runs = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) contents = g_hash_table_new(NULL, NULL);
-    Index index = {group, digest, by_row, counts, loose_runs, contents};
+    Index index = {group, digest, by_row, counts, converted_runs, contents};
     if (!fill_index(&index, error))
         return false;
     for (Run *first = first_run(group), *end = NULL; first < end_of_runs(group); first = end) {
