@@ -27,14 +27,14 @@ typedef struct {
     const PhRequest *request;
     PhArena *arena;
     const char *main_branch;
-    GHashTable *nodes;   /* by id */
-    GHashTable *chains;  /* by tip */
-    GHashTable *tags;    /* a tag's name to its commit's id */
-    GHashTable *tags_at; /* a commit's id to its tags' names */
-    GPtrArray *learnt;   /* nodes that git described and the store has not */
-    guint learnt_stored; /* how many of them this command has stored since */
-    size_t new_commits;  /* among them, those that git had never described */
-    bool has_tried_gaps; /* git was asked for the parents that the store lacks */
+    GHashTable *nodes;     /* by id */
+    GHashTable *chains;    /* by tip */
+    GHashTable *tags;      /* a tag's name to its commit's id */
+    GHashTable *tags_at;   /* a commit's id to its tags' names */
+    GPtrArray *imported;   /* nodes that git described and the store has not */
+    guint imported_stored; /* how many of them this command has stored since */
+    size_t new_commits;    /* among them, those that git had never described */
+    bool has_tried_gaps;   /* git was asked for the parents that the store lacks */
 } PhGraph;
 
 /* The graph and all that is made from it belong to the arena. */
@@ -45,12 +45,12 @@ bool ph_graph_find(PhGraph *graph, const char *id, PhNode **node, GError **error
 PhNode *ph_graph_node_of(PhGraph *graph, const PhStoredCommit *record);
 
 /*
- * Learns from git the commits with these ids, which the clone must hold, and their ancestors back
+ * Imports from git the commits with these ids, which the clone must hold, and their ancestors back
  * to known ones. `*joined` tells whether every chain reached a known commit.
  */
-bool ph_graph_learn(PhGraph *graph, const GPtrArray *ids, bool *joined, GError **error);
+bool ph_graph_import(PhGraph *graph, const GPtrArray *ids, bool *joined, GError **error);
 /* The same for those of the named commits that the clone holds. */
-bool ph_graph_learn_held(PhGraph *graph, const GPtrArray *names, GError **error);
+bool ph_graph_import_held(PhGraph *graph, const GPtrArray *names, GError **error);
 /* The same for the parents that the store lacks; `since` is as for ph_store_missing_parents(). */
 bool ph_graph_fill_gaps(PhGraph *graph, const char *since, GError **error);
 
@@ -168,8 +168,8 @@ const char *ph_trailer_line(PhArena *arena, const char *benchmark, double limit_
 
 /* Branches and ancestry. These need a write. */
 
-/* Stores the commits that the graph has learnt from git. */
-bool ph_record_learnt(PhGraph *graph, GError **error);
+/* Stores the commits that the graph has imported from git. */
+bool ph_record_imported(PhGraph *graph, GError **error);
 
 /* Stores what git knows of these commits, which the clone holds, of their ancestors, and tags. */
 bool ph_record_ancestry(PhGraph *graph, const GPtrArray *ids, GError **error);

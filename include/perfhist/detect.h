@@ -1,7 +1,8 @@
 /*
- * Statistics that tell a change from noise, on plain arrays and without I/O. There are two tests:
- * change-point detection in one history, and a two-sample test of two commits. docs/detection.md
- * explains the methods. Values must be finite and oldest first, and may be zero or negative.
+ * Statistics that tell a change from noise, on plain arrays and without I/O. There are three tests:
+ * change-point detection in one history, a two-sample test of two commits, and a sequential test of
+ * an experiment's rounds. docs/detection.md explains the methods. Values must be finite and oldest
+ * first, and may be zero or negative.
  */
 #pragma once
 

@@ -62,8 +62,8 @@ typedef struct {
     const double *values;
     const uint32_t *positions;
     size_t count;
-    const PhCommit *const *line; /* oldest first, with the unmeasured commits between */
-    const PhLevel *levels;       /* may be none */
+    const PhCommit *const *chain; /* oldest first, with the unmeasured commits between */
+    const PhLevel *levels;        /* may be none */
     size_t level_count;
     /* The values without the noise that a run's benchmarks share, which the levels fit; or NULL. */
     const double *adjusted;

@@ -19,59 +19,61 @@ typedef struct {
     PhIngest *ingest;      /* begun at the first run, so that a slow pipe keeps no one waiting */
     const char *new_input; /* whose first run is yet to come */
     GError *store_error;   /* which is no fault of the file's line */
-} Job;
+} Ingesting;
 
-static void job_clear(Job *job)
+static void ingesting_clear(Ingesting *ingesting)
 {
-    g_clear_pointer(&job->ingest, ph_ingest_free);
-    g_clear_error(&job->store_error);
+    g_clear_pointer(&ingesting->ingest, ph_ingest_free);
+    g_clear_error(&ingesting->store_error);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Job, job_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ingesting, ingesting_clear)
 
-static bool begin(Job *job, GError **error)
+static bool begin(Ingesting *ingesting, GError **error)
 {
     ph_progress_start("ingesting");
-    if (ph_context_open(job->context, PH_OPEN_CREATE, error))
-        job->ingest = ph_ingest_begin(&job->context->request, &job->defaults, error);
-    return job->ingest != NULL;
+    if (ph_context_open(ingesting->context, PH_OPEN_CREATE, error))
+        ingesting->ingest =
+            ph_ingest_begin(&ingesting->context->request, &ingesting->defaults, error);
+    return ingesting->ingest != NULL;
 }
 
 static bool store_run(const PhRun *run, void *data, GError **error)
 {
-    Job *job = data;
+    Ingesting *ingesting = data;
     g_autoptr(GError) failure = NULL;
-    if (job->ingest || begin(job, &failure)) {
-        if (job->new_input)
-            ph_ingest_start_input(job->ingest, g_steal_pointer(&job->new_input));
-        if (ph_ingest_add(job->ingest, run, &failure))
+    if (ingesting->ingest || begin(ingesting, &failure)) {
+        if (ingesting->new_input)
+            ph_ingest_start_input(ingesting->ingest, g_steal_pointer(&ingesting->new_input));
+        if (ph_ingest_add(ingesting->ingest, run, &failure))
             return true;
     }
     if (!run->commit || g_error_matches(failure, PH_ERROR, PH_ERROR_STORE))
-        job->store_error = g_error_copy(failure);
+        ingesting->store_error = g_error_copy(failure);
     g_propagate_error(error, g_steal_pointer(&failure));
     return false;
 }
 
 static bool take_run(const PhRun *run, void *data, GError **error)
 {
-    Job *job = data;
-    return job->preview ? ph_preview_add(run, job->preview, error) : store_run(run, job, error);
+    Ingesting *ingesting = data;
+    return ingesting->preview ? ph_preview_add(run, ingesting->preview, error)
+                              : store_run(run, ingesting, error);
 }
 
-static bool read_file(Job *job, const char *path, GError **error)
+static bool read_file(Ingesting *ingesting, const char *path, GError **error)
 {
     g_autoptr(PhInput) input = ph_file_open(path, error);
-    const PhFormat *format = input ? ph_file_format(job->context, input, error) : NULL;
+    const PhFormat *format = input ? ph_file_format(ingesting->context, input, error) : NULL;
     if (!format)
         return false;
-    if (job->preview)
-        ph_preview_start_input(job->preview, ph_input_name(input), format->name);
-    job->new_input = ph_input_name(input);
-    if (ph_file_read(job->context, path, input, format, take_run, job, error))
+    if (ingesting->preview)
+        ph_preview_start_input(ingesting->preview, ph_input_name(input), format->name);
+    ingesting->new_input = ph_input_name(input);
+    if (ph_file_read(ingesting->context, path, input, format, take_run, ingesting, error))
         return true;
-    if (job->store_error) {
+    if (ingesting->store_error) {
         g_clear_error(error);
-        g_propagate_error(error, g_steal_pointer(&job->store_error));
+        g_propagate_error(error, g_steal_pointer(&ingesting->store_error));
     }
     return false;
 }
@@ -125,17 +127,17 @@ static bool run(PhContext *context, GError **error)
     const PhOptions *options = &context->options;
     const char *cpu = ph_context_cpu(context);
     const char *ci_job = options->job ? options->job : ph_ci_job(context->arena);
-    g_auto(Job) job = {context, {options->commit, PH_NO_DATE, cpu, ci_job}};
-    if (options->date && !ph_date_parse(options->date, &job.defaults.date, error))
+    g_auto(Ingesting) ingesting = {context, {options->commit, PH_NO_DATE, cpu, ci_job}};
+    if (options->date && !ph_date_parse(options->date, &ingesting.defaults.date, error))
         return false;
-    if (ph_date_is_far_ahead(job.defaults.date))
+    if (ph_date_is_far_ahead(ingesting.defaults.date))
         ph_warn(context->request.warnings, PH_FAR_AHEAD_WARNING,
-                ph_date_format(job.defaults.date).text);
+                ph_date_format(ingesting.defaults.date).text);
     if (!*options->operands && isatty(STDIN_FILENO))
         return ph_fail(error, PH_ERROR_USAGE, "name a file to ingest, or - for standard input");
     static const char *const standard_input[] = {"-", NULL};
     g_autoptr(PhPreview) preview = options->dry_run ? ph_preview_new(context->arena) : NULL;
-    job.preview = preview;
+    ingesting.preview = preview;
     g_autoptr(GPtrArray) paths = ph_result_files(
         context, *options->operands ? (const char *const *)options->operands : standard_input,
         error);
@@ -145,16 +147,16 @@ static bool run(PhContext *context, GError **error)
         context->namesakes =
             ph_arena_own(context->arena, ph_namesakes_new(), (GDestroyNotify)ph_namesakes_free);
     for (guint i = 0; i < paths->len; i++)
-        if (!read_file(&job, paths->pdata[i], error))
+        if (!read_file(&ingesting, paths->pdata[i], error))
             return false;
     if (preview) {
         const PhListing listing = ph_preview_listing(preview);
         return ph_output_listings(context, &listing, 1, error);
     }
-    if (!job.ingest)
+    if (!ingesting.ingest)
         return ph_fail(error, PH_ERROR_INPUT, "the files hold no results");
     PhIngested done;
-    return ph_ingest_finish(job.ingest, &done, error) && show(context, &done, error);
+    return ph_ingest_finish(ingesting.ingest, &done, error) && show(context, &done, error);
 }
 
 const PhCommand ph_command_ingest = {

@@ -1,10 +1,10 @@
 /* Keeping the stored ancestry and tags up to date. */
 #include "perfhist/commits.h"
 
-bool ph_record_learnt(PhGraph *graph, GError **error)
+bool ph_record_imported(PhGraph *graph, GError **error)
 {
-    for (; graph->learnt_stored < graph->learnt->len; graph->learnt_stored++) {
-        const PhNode *node = graph->learnt->pdata[graph->learnt_stored];
+    for (; graph->imported_stored < graph->imported->len; graph->imported_stored++) {
+        const PhNode *node = graph->imported->pdata[graph->imported_stored];
         if (!ph_store_put_commit(graph->request->store, &node->record, error))
             return false;
     }
@@ -21,11 +21,11 @@ static bool store_tags(PhGraph *graph, GError **error)
     return true;
 }
 
-static const char *oldest_learnt(const PhGraph *graph)
+static const char *oldest_imported(const PhGraph *graph)
 {
     const PhNode *oldest = NULL;
-    for (guint i = 0; i < graph->learnt->len; i++) {
-        const PhNode *node = graph->learnt->pdata[i];
+    for (guint i = 0; i < graph->imported->len; i++) {
+        const PhNode *node = graph->imported->pdata[i];
         oldest = !oldest || node->record.date < oldest->record.date ? node : oldest;
     }
     return oldest ? oldest->record.id : NULL;
@@ -38,8 +38,8 @@ bool ph_record_ancestry(PhGraph *graph, const GPtrArray *ids, GError **error)
      * it are left to `sync`: with shallow clones there is one for every night.
      */
     bool joined = false;
-    return ph_graph_learn(graph, ids, &joined, error) && ph_record_learnt(graph, error) &&
-           (joined || (ph_graph_fill_gaps(graph, oldest_learnt(graph), error) &&
-                       ph_record_learnt(graph, error))) &&
+    return ph_graph_import(graph, ids, &joined, error) && ph_record_imported(graph, error) &&
+           (joined || (ph_graph_fill_gaps(graph, oldest_imported(graph), error) &&
+                       ph_record_imported(graph, error))) &&
            store_tags(graph, error);
 }

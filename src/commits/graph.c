@@ -1,6 +1,7 @@
 /* Commits as nodes: read from the store as needed, and filled in from git. */
 #include "internal.h"
 
+#include "perfhist/multimap.h"
 #include "perfhist/text.h"
 
 /*
@@ -19,7 +20,7 @@ static void graph_free(void *data)
     g_hash_table_unref(graph->chains);
     g_clear_pointer(&graph->tags, g_hash_table_unref);
     g_hash_table_unref(graph->tags_at);
-    g_ptr_array_unref(graph->learnt);
+    g_ptr_array_unref(graph->imported);
     g_free(graph);
 }
 
@@ -32,9 +33,7 @@ static void add_git_tag(void *name, void *id, void *data)
 
 static void index_tag(void *name, void *id, void *tags_at)
 {
-    if (!g_hash_table_contains(tags_at, id))
-        g_hash_table_insert(tags_at, id, g_ptr_array_new());
-    g_ptr_array_add(g_hash_table_lookup(tags_at, id), name);
+    g_ptr_array_add(ph_multimap_values(tags_at, id), name);
 }
 
 static bool load_tags(PhGraph *graph, GError **error)
@@ -77,9 +76,8 @@ PhGraph *ph_graph_new(const PhRequest *request, PhArena *arena, GError **error)
         .arena = arena,
         .nodes = g_hash_table_new(g_str_hash, g_str_equal),
         .chains = g_hash_table_new(NULL, NULL),
-        .tags_at =
-            g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref),
-        .learnt = g_ptr_array_new(),
+        .tags_at = ph_multimap_new(g_str_hash, g_str_equal),
+        .imported = g_ptr_array_new(),
     };
     return load_tags(graph, error) && choose_main_branch(graph, error) ? graph : NULL;
 }
@@ -140,8 +138,8 @@ typedef struct {
     PhGraph *graph;
     GHashTable *asked_for; /* ids that git has yet to reach */
     GHashTable *wanted;    /* those, and parents that are not known */
-    GPtrArray *merges;     /* the ids of those that it has learnt */
-    GHashTable *unread;    /* the set of the parents of all that it has learnt, less those */
+    GPtrArray *merges;     /* the ids of those that it has imported */
+    GHashTable *unread;    /* the set of the parents of all that it has imported, less those */
     bool is_shallow;
     int64_t oldest_useful_date;
     size_t old_in_a_row;
@@ -182,14 +180,14 @@ static void add_from_git(Import *import, const PhGitCommit *commit)
     PhNode *node = ph_graph_node_of(graph, &record);
     if (stored)
         describe(graph, node, &record);
-    g_ptr_array_add(graph->learnt, node);
+    g_ptr_array_add(graph->imported, node);
     if (!record.parent)
         import->met_a_root = true;
     else if (!is_described(import, record.parent))
         g_hash_table_add(import->wanted, (void *)record.parent);
 }
 
-static bool learn_commit(const PhGitCommit *commit, void *data)
+static bool import_commit(const PhGitCommit *commit, void *data)
 {
     Import *import = data;
     g_hash_table_remove(import->wanted, commit->id);
@@ -215,7 +213,7 @@ static void add_acceptances(PhArena *arena, PhStoredCommit *merge, const char *b
     merge->acceptances = ph_arena_take(arena, g_string_free(all, FALSE));
 }
 
-static bool learn_merged_acceptances(const Import *import, GError **error)
+static bool import_merged_acceptances(const Import *import, GError **error)
 {
     PhGraph *graph = import->graph;
     /* If one chain was walked, as after a nightly run, the commits before it are known. */
@@ -232,7 +230,7 @@ static bool learn_merged_acceptances(const Import *import, GError **error)
     return merged != NULL;
 }
 
-bool ph_graph_learn(PhGraph *graph, const GPtrArray *ids, bool *joined, GError **error)
+bool ph_graph_import(PhGraph *graph, const GPtrArray *ids, bool *joined, GError **error)
 {
     g_autoptr(GHashTable) asked_for = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) wanted = g_hash_table_new(g_str_hash, g_str_equal);
@@ -251,17 +249,17 @@ bool ph_graph_learn(PhGraph *graph, const GPtrArray *ids, bool *joined, GError *
         }
     }
     if (!import.error && unknown->len > 0 &&
-        !ph_git_walk(graph->request->git, unknown, learn_commit, &import, error))
+        !ph_git_walk(graph->request->git, unknown, import_commit, &import, error))
         return false;
     if (import.error) {
         g_propagate_error(error, import.error);
         return false;
     }
     *joined = !import.met_a_root && g_hash_table_size(wanted) == 0;
-    return merges->len == 0 || learn_merged_acceptances(&import, error);
+    return merges->len == 0 || import_merged_acceptances(&import, error);
 }
 
-bool ph_graph_learn_held(PhGraph *graph, const GPtrArray *names, GError **error)
+bool ph_graph_import_held(PhGraph *graph, const GPtrArray *names, GError **error)
 {
     g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < names->len; i++) {
@@ -273,11 +271,11 @@ bool ph_graph_learn_held(PhGraph *graph, const GPtrArray *names, GError **error)
             g_ptr_array_add(ids, id);
     }
     bool joined = false;
-    return ph_graph_learn(graph, ids, &joined, error);
+    return ph_graph_import(graph, ids, &joined, error);
 }
 
 bool ph_graph_fill_gaps(PhGraph *graph, const char *since, GError **error)
 {
     g_autoptr(GPtrArray) parents = ph_store_missing_parents(graph->request->store, since, error);
-    return parents && ph_graph_learn_held(graph, parents, error);
+    return parents && ph_graph_import_held(graph, parents, error);
 }

@@ -25,7 +25,7 @@ static bool ask_git(PhGraph *graph, const char *name, PhNode **node, GError **er
     g_autoptr(GPtrArray) ids = g_ptr_array_new();
     g_ptr_array_add(ids, id);
     bool joined = false;
-    return ph_graph_learn(graph, ids, &joined, error) && ph_graph_find(graph, id, node, error);
+    return ph_graph_import(graph, ids, &joined, error) && ph_graph_find(graph, id, node, error);
 }
 
 /* CI checks out one branch, and has the others only as the remote's. */

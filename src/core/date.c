@@ -26,7 +26,7 @@ typedef struct {
     int year, month, day;
     unsigned orders; /* where the numbers could be in several: which; `day` is then the first */
     int seconds;     /* after that day's midnight in UTC */
-} Parts;
+} DateParts;
 
 static int group_number(const GMatchInfo *match, int group)
 {
@@ -41,7 +41,7 @@ static char group_letter(const GMatchInfo *match, int group)
 }
 
 /* Reads a time and its zone, and blanks them. git's own format has the year between the two. */
-static bool take_time(char *text, Parts *parts)
+static bool take_time(char *text, DateParts *parts)
 {
     enum { HOUR = 1, MINUTE, SECOND, HALF_DAY, YEAR, SIGN, ZONE_HOUR, ZONE_MINUTE };
     static GRegex *regex;
@@ -88,9 +88,9 @@ typedef struct {
     size_t digits[3];
     size_t count;
     int named_month; /* or 0 */
-} Words;
+} DateWords;
 
-static bool add_word(Words *words, const char *word)
+static bool add_word(DateWords *words, const char *word)
 {
     static const char *const months[] = {"january",  "february", "march",  "april",     "may",
                                          "june",     "july",     "august", "september", "october",
@@ -127,13 +127,13 @@ static void restore_colons(char *text)
     }
 }
 
-static bool split_date(const char *text, Parts *parts)
+static bool split_date(const char *text, DateParts *parts)
 {
     g_autofree char *rest = g_strdup(text);
     restore_colons(rest);
     if (strlen(text) > LONGEST_DATE || !take_time(rest, parts))
         return false;
-    Words words = {.count = 0};
+    DateWords words = {.count = 0};
     g_auto(GStrv) pieces = g_strsplit_set(rest, " ,./-", -1);
     for (char **piece = pieces; *piece; piece++)
         if (!add_word(&words, *piece))
@@ -174,13 +174,13 @@ bool ph_date_is_far_ahead(int64_t date)
 }
 
 /* PH_NO_DATE if the numbers make no date in that order. */
-static int64_t date_in_order(const Parts *parts, unsigned order)
+static int64_t date_in_order(const DateParts *parts, unsigned order)
 {
-    Parts read = *parts;
+    DateParts read = *parts;
     if (order == PH_DATE_MONTH_FIRST)
-        read = (Parts){parts->year, .month = parts->day, .day = parts->month};
+        read = (DateParts){parts->year, .month = parts->day, .day = parts->month};
     else if (order == PH_DATE_YEAR_FIRST)
-        read = (Parts){full_year(parts->day), parts->month, .day = parts->year % 100};
+        read = (DateParts){full_year(parts->day), parts->month, .day = parts->year % 100};
     int64_t date = 0;
     return take_unix_time(g_date_time_new_utc(read.year, read.month, read.day, 0, 0, 0), &date)
                ? date + parts->seconds
@@ -188,7 +188,7 @@ static int64_t date_in_order(const Parts *parts, unsigned order)
 }
 
 /* The orders that give a date, less those that give one far ahead if any other is left. */
-static unsigned possible_orders(const Parts *parts)
+static unsigned possible_orders(const DateParts *parts)
 {
     const unsigned candidates = parts->orders ? parts->orders : PH_DATE_DAY_FIRST;
     unsigned valid = 0;
@@ -203,7 +203,7 @@ static unsigned possible_orders(const Parts *parts)
 
 unsigned ph_date_orders_ruled_out(const char *text)
 {
-    Parts parts = {0};
+    DateParts parts = {0};
     const bool starts_with_year = strspn(text, DIGITS) >= 4;
     if (starts_with_year || !split_date(text, &parts) || !parts.orders)
         return 0;
@@ -212,7 +212,7 @@ unsigned ph_date_orders_ruled_out(const char *text)
 }
 
 /* Puts the different dates that these orders give in `dates`, and returns how many there are. */
-static size_t list_dates(const Parts *parts, unsigned orders, int64_t dates[ORDERS])
+static size_t list_dates(const DateParts *parts, unsigned orders, int64_t dates[ORDERS])
 {
     size_t count = 0;
     for (unsigned order = 1; order <= orders; order <<= 1) {
@@ -282,7 +282,7 @@ static bool parse_unambiguous(const char *text, int64_t *date)
 bool ph_date_is_spelled(const char *text)
 {
     int64_t date = 0;
-    Parts parts = {0};
+    DateParts parts = {0};
     return parse_unambiguous(text, &date) || (split_date(text, &parts) && possible_orders(&parts));
 }
 
@@ -290,7 +290,7 @@ bool ph_date_parse_in_order(const char *text, unsigned *ruled_out, int64_t *date
 {
     if (parse_unambiguous(text, date))
         return true;
-    Parts parts = {0};
+    DateParts parts = {0};
     const unsigned possible = split_date(text, &parts) ? possible_orders(&parts) : 0;
     if (!possible)
         return ph_fail(error, PH_ERROR_INPUT,

@@ -34,8 +34,8 @@ static bool sync_graph(PhGraph *graph, GError **error)
     if (head)
         g_ptr_array_add(ids, head);
     g_autoptr(GPtrArray) incomplete = ph_store_incomplete_commits(request->store, error);
-    return incomplete && ph_graph_learn_held(graph, incomplete, error) &&
-           ph_record_learnt(graph, error) && ph_graph_fill_gaps(graph, NULL, error) &&
+    return incomplete && ph_graph_import_held(graph, incomplete, error) &&
+           ph_record_imported(graph, error) && ph_graph_fill_gaps(graph, NULL, error) &&
            ph_record_ancestry(graph, ids, error) && ph_review_tips(graph, error);
 }
 

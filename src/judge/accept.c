@@ -8,6 +8,8 @@
  */
 #include "internal.h"
 
+#include "perfhist/multimap.h"
+
 #include <math.h>
 
 /* An accepted size was an estimate, perhaps from one result: this much more is still the same. */
@@ -259,13 +261,10 @@ static void give(Acceptance *acceptance, const GPtrArray *change_points, GHashTa
     for (guint i = 0; i < recipients->len; i++) {
         PhChange *change = recipients->pdata[i];
         acceptance->is_spent &= change->finding.recovered != NULL;
-        if (change->finding.status == PH_STATUS_IMPROVEMENT ||
-            !(names(acceptance, change) ||
-              goes_the_same_way(acceptance->decision, &change->finding)))
-            continue;
-        if (!g_hash_table_contains(given, change))
-            g_hash_table_insert(given, change, g_ptr_array_new());
-        g_ptr_array_add(g_hash_table_lookup(given, change), acceptance);
+        if (change->finding.status != PH_STATUS_IMPROVEMENT &&
+            (names(acceptance, change) ||
+             goes_the_same_way(acceptance->decision, &change->finding)))
+            g_ptr_array_add(ph_multimap_values(given, change), acceptance);
     }
 }
 
@@ -363,8 +362,7 @@ void ph_apply_acceptances(PhJudge *judge, const PhBenchmark *benchmark, GPtrArra
 {
     g_autoptr(GArray) acceptances = acceptances_of(judge, benchmark);
     g_autoptr(GArray) trailers = trailers_of(judge, benchmark);
-    g_autoptr(GHashTable) given =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) given = ph_multimap_new(NULL, NULL);
     for (guint i = 0; i < acceptances->len; i++)
         give(&g_array_index(acceptances, Acceptance, i), change_points, given);
     for (guint i = 0; i < change_points->len; i++) {

@@ -4,6 +4,8 @@
  */
 #include "internal.h"
 
+#include "perfhist/multimap.h"
+
 /* Each is a whole report, and a change that was last confirmed longer ago may be told again. */
 #define MOST_EARLIER_REPORTS 20
 
@@ -80,19 +82,16 @@ static void keep_news_of(PhJudge *judge, const PhDataset *dataset, GPtrArray *ca
 
 void ph_keep_newly_confirmed(PhJudge *judge, const PhResults *results, GPtrArray *changes)
 {
-    g_autoptr(GHashTable) by_dataset =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-    for (guint i = 0; i < results->datasets->len; i++)
-        g_hash_table_insert(by_dataset, results->datasets->pdata[i], g_ptr_array_new());
+    g_autoptr(GHashTable) by_dataset = ph_multimap_new(NULL, NULL);
     for (guint i = 0; i < changes->len; i++) {
         PhChange *change = changes->pdata[i];
         if (change->finding.fails && change->finding.confirmed &&
             ph_presence(change->benchmark) == PH_PRESENT)
-            g_ptr_array_add(g_hash_table_lookup(by_dataset, change->benchmark->dataset), change);
+            g_ptr_array_add(ph_multimap_values(by_dataset, change->benchmark->dataset), change);
     }
     g_ptr_array_set_size(changes, 0);
     for (guint i = 0; i < results->datasets->len; i++) {
-        GPtrArray *candidates = g_hash_table_lookup(by_dataset, results->datasets->pdata[i]);
+        GPtrArray *candidates = ph_multimap_values(by_dataset, results->datasets->pdata[i]);
         if (candidates->len > 0)
             keep_news_of(judge, results->datasets->pdata[i], candidates);
         g_ptr_array_extend(changes, candidates, NULL, NULL);

@@ -1,5 +1,6 @@
 #include "alternation.h"
 
+#include "perfhist/multimap.h"
 #include "perfhist/text.h"
 
 #include <math.h>
@@ -140,16 +141,10 @@ static PhAlternated *add_benchmark(PhAlternation *alternation, const PhWorkload 
 /* What one execution gave: each benchmark's name to its runs. */
 static GHashTable *group_by_benchmark(const GPtrArray *runs)
 {
-    GHashTable *groups =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    GHashTable *groups = ph_multimap_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < runs->len; i++) {
         PhRun *run = runs->pdata[i];
-        GPtrArray *group = g_hash_table_lookup(groups, run->benchmark);
-        if (!group) {
-            group = g_ptr_array_new();
-            g_hash_table_insert(groups, (void *)run->benchmark, group);
-        }
-        g_ptr_array_add(group, run);
+        g_ptr_array_add(ph_multimap_values(groups, run->benchmark), run);
     }
     return groups;
 }

@@ -19,7 +19,7 @@ static const PhWorkload *workload_of(const PhMeasureSettings *settings, const ch
 static size_t point_of(const PhChart *chart, const PhCommit *commit, size_t otherwise)
 {
     for (size_t i = 0; commit && i < chart->count; i++)
-        if (chart->line[chart->positions[i]] == commit)
+        if (chart->chain[chart->positions[i]] == commit)
             return i;
     return otherwise;
 }
@@ -42,11 +42,11 @@ static void widen(Bracket *bracket, const PhFinding *finding)
         chart->positions[MAX(point_of(chart, finding->latest, finding->point), finding->point)];
     if (chart->positions[finding->previous_point] - first > bracket->earlier) {
         bracket->earlier = chart->positions[finding->previous_point] - first;
-        bracket->ends.before = chart->line[first]->id;
+        bracket->ends.before = chart->chain[first]->id;
     }
     if (last - chart->positions[finding->point] > bracket->later) {
         bracket->later = last - chart->positions[finding->point];
-        bracket->ends.after = chart->line[last]->id;
+        bracket->ends.after = chart->chain[last]->id;
     }
 }
 

@@ -27,14 +27,14 @@ typedef struct {
     int64_t source_lines;  /* read since the last instruction or scope */
     GArray *instructions;  /* those with samples */
     GHashTable *files;     /* of each scope, where any instruction gives it */
-} Listing;
+} Disassembly;
 
 typedef struct {
     PhProfile *profile;
     GRegex *heading;
     GRegex *instruction;
     double samples; /* of all listings */
-    Listing listing;
+    Disassembly disassembly;
 } Parser;
 
 static bool recognise(const char *head)
@@ -62,38 +62,38 @@ static const char *function_named(PhProfile *profile, const char *symbol)
 
 static PhCost place_of(const Parser *parser, const Instruction *instruction)
 {
-    const Listing *listing = &parser->listing;
+    const Disassembly *disassembly = &parser->disassembly;
     PhCost cost = instruction->place;
-    cost.metric = listing->metric;
-    cost.function = listing->function;
+    cost.metric = disassembly->metric;
+    cost.function = disassembly->function;
     if (!cost.file)
-        cost.file = g_hash_table_lookup(listing->files, instruction->scope);
+        cost.file = g_hash_table_lookup(disassembly->files, instruction->scope);
     if (!cost.file) {
         cost.file = ph_profile_file(parser->profile, "");
         /* An inlined function's line is in a file that nothing names. */
-        if (instruction->scope != listing->own_scope)
+        if (instruction->scope != disassembly->own_scope)
             cost.line = 0;
     }
     return cost;
 }
 
-static bool close_listing(Parser *parser, GError **error)
+static bool close_disassembly(Parser *parser, GError **error)
 {
-    const Listing *listing = &parser->listing;
-    const GArray *instructions = listing->instructions;
-    if (!listing->metric)
+    const Disassembly *disassembly = &parser->disassembly;
+    const GArray *instructions = disassembly->instructions;
+    if (!disassembly->metric)
         return true;
-    PhDealer samples = {listing->samples};
+    PhDealer samples = {disassembly->samples};
     for (guint i = 0; i < instructions->len; i++)
         samples.weight += g_array_index(instructions, Instruction, i).weight;
     /* An instruction under half a hundredth of a percent shows as none, hence the extra 1%. */
-    const double rounding = PERCENT_ROUNDING * instructions->len + listing->whole / 100;
-    if (!listing->function || samples.weight < listing->whole - rounding)
+    const double rounding = PERCENT_ROUNDING * instructions->len + disassembly->whole / 100;
+    if (!disassembly->function || samples.weight < disassembly->whole - rounding)
         return ph_fail(error, PH_ERROR_INPUT, "cut short: the listing of %s lacks some samples",
-                       listing->function ? listing->function : "a symbol");
-    if (listing->whole > 0 && samples.weight > listing->whole + rounding)
+                       disassembly->function ? disassembly->function : "a symbol");
+    if (disassembly->whole > 0 && samples.weight > disassembly->whole + rounding)
         return ph_fail(error, PH_ERROR_INPUT, "damaged: the listing of %s has too many samples",
-                       listing->function);
+                       disassembly->function);
     for (guint i = 0; i < instructions->len; i++) {
         const Instruction *instruction = &g_array_index(instructions, Instruction, i);
         PhCost cost = place_of(parser, instruction);
@@ -103,7 +103,7 @@ static bool close_listing(Parser *parser, GError **error)
     return true;
 }
 
-static bool open_listing(Parser *parser, const char *line, GError **error)
+static bool open_disassembly(Parser *parser, const char *line, GError **error)
 {
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(parser->heading, strstr(line, HEADING), 0, &match))
@@ -121,25 +121,25 @@ static bool open_listing(Parser *parser, const char *line, GError **error)
     const char *title = line + strspn(line, " \t");
     const bool in_percent = g_str_has_prefix(title, "Percent") && !strstr(line, "percent: global");
     g_autofree char *metric = ph_sampled_metric(event);
-    Listing *listing = &parser->listing;
-    g_hash_table_remove_all(listing->files);
-    *listing = (Listing){
+    Disassembly *disassembly = &parser->disassembly;
+    g_hash_table_remove_all(disassembly->files);
+    *disassembly = (Disassembly){
         .metric = ph_profile_metric(parser->profile, metric),
         .samples = samples,
         .whole = g_str_has_prefix(title, "Samples") ? (double)samples
                  : in_percent && samples            ? 100
                                                     : 0,
-        .instructions = g_array_set_size(listing->instructions, 0),
-        .files = listing->files,
+        .instructions = g_array_set_size(disassembly->instructions, 0),
+        .files = disassembly->files,
     };
     return true;
 }
 
 static void note_location(Parser *parser, const char *text)
 {
-    Instruction *current = &parser->listing.current;
+    Instruction *current = &parser->disassembly.current;
     if (ph_sampled_locate(parser->profile, text, &current->place))
-        g_hash_table_insert(parser->listing.files, (void *)current->scope,
+        g_hash_table_insert(parser->disassembly.files, (void *)current->scope,
                             (void *)current->place.file);
 }
 
@@ -150,21 +150,21 @@ static bool read_label(Parser *parser, char *text)
     if (open == text || !g_str_has_prefix(open, " <") || !g_str_has_suffix(open, ">:"))
         return false;
     open[strlen(open) - strlen(">:")] = '\0';
-    if (!parser->listing.function)
-        parser->listing.function = function_named(parser->profile, open + strlen(" <"));
+    if (!parser->disassembly.function)
+        parser->disassembly.function = function_named(parser->profile, open + strlen(" <"));
     return true;
 }
 
 /* Whether it is "main():", which objdump prints where the code's function changes. */
 static bool read_scope(Parser *parser, char *text)
 {
-    Listing *listing = &parser->listing;
-    if (listing->source_lines > 0 || !g_str_has_suffix(text, "):"))
+    Disassembly *disassembly = &parser->disassembly;
+    if (disassembly->source_lines > 0 || !g_str_has_suffix(text, "):"))
         return false;
     text[strlen(text) - 1] = '\0';
-    listing->current = (Instruction){function_named(parser->profile, text)};
-    if (!listing->own_scope || listing->current.scope == listing->function)
-        listing->own_scope = listing->current.scope;
+    disassembly->current = (Instruction){function_named(parser->profile, text)};
+    if (!disassembly->own_scope || disassembly->current.scope == disassembly->function)
+        disassembly->own_scope = disassembly->current.scope;
     return true;
 }
 
@@ -174,7 +174,7 @@ static bool read_scope(Parser *parser, char *text)
  */
 static void read_source(Parser *parser, char *text)
 {
-    Listing *listing = &parser->listing;
+    Disassembly *disassembly = &parser->disassembly;
     if (read_label(parser, text))
         return;
     char *rest = NULL;
@@ -182,10 +182,10 @@ static void read_source(Parser *parser, char *text)
     const bool is_numbered =
         g_ascii_isdigit(*text) && (*rest == ' ' || !*rest) && number <= G_MAXINT;
     text = is_numbered ? g_strchug(rest) : text;
-    if (read_label(parser, text) || !listing->function || read_scope(parser, text))
+    if (read_label(parser, text) || !disassembly->function || read_scope(parser, text))
         return;
-    PhCost *place = &listing->current.place;
-    if (listing->source_lines == 0) {
+    PhCost *place = &disassembly->current.place;
+    if (disassembly->source_lines == 0) {
         *place = (PhCost){0};
         /* Where it cannot show the source, perf shows its place. */
         if (text[strcspn(text, " :")] == ':')
@@ -193,30 +193,30 @@ static void read_source(Parser *parser, char *text)
     }
     /* An empty line is counted, but shows no number. */
     if (place->line == 0 && is_numbered)
-        place->line = (int)MAX(0, (int64_t)number - listing->source_lines);
-    listing->source_lines++;
+        place->line = (int)MAX(0, (int64_t)number - disassembly->source_lines);
+    disassembly->source_lines++;
 }
 
 static bool read_instruction(Parser *parser, const char *line, GError **error)
 {
-    Listing *listing = &parser->listing;
+    Disassembly *disassembly = &parser->disassembly;
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(parser->instruction, line, 0, &match))
         return true;
-    if (!listing->metric)
+    if (!disassembly->metric)
         return ph_fail(error, PH_ERROR_INPUT, "an instruction before any heading with its event");
     g_auto(GStrv) groups = g_match_info_fetch_all(match);
     const char *comment = g_strrstr(line, " // ");
-    listing->source_lines = 0;
+    disassembly->source_lines = 0;
     note_location(parser, comment ? comment + strlen(" // ") : groups[1]);
     PhNumber weight;
     if (!ph_number_parse(g_strdelimit(groups[2], ",", '.'), &weight) ||
         ph_number_to_double(weight) > (double)PH_MAX_COST)
         return ph_fail(error, PH_ERROR_INPUT, "'%.40s' is not a share of the samples", groups[2]);
-    listing->current.weight = ph_number_to_double(weight);
-    if (listing->current.weight > 0)
-        g_array_append_val(listing->instructions, listing->current);
-    return listing->instructions->len <= PH_MAX_PROFILE_ROWS ||
+    disassembly->current.weight = ph_number_to_double(weight);
+    if (disassembly->current.weight > 0)
+        g_array_append_val(disassembly->instructions, disassembly->current);
+    return disassembly->instructions->len <= PH_MAX_PROFILE_ROWS ||
            ph_fail(error, PH_ERROR_LIMIT, "over the limit of %d sampled instructions for a symbol",
                    PH_MAX_PROFILE_ROWS);
 }
@@ -232,7 +232,7 @@ static bool read_line(char *line, void *data, GError **error)
     if (!ph_sampled_check_plain(line, error))
         return false;
     if (strstr(line, HEADING))
-        return close_listing(parser, error) && open_listing(parser, line, error);
+        return close_disassembly(parser, error) && open_disassembly(parser, line, error);
     if (strstr(line, STDIO2_HEADING))
         return ph_fail(error, PH_ERROR_INPUT,
                        "--stdio2 does not give each symbol's samples; use perf annotate --stdio");
@@ -251,10 +251,10 @@ static bool read_annotation(PhReading *reading, GError **error)
     g_autoptr(GArray) instructions = g_array_new(FALSE, FALSE, sizeof(Instruction));
     g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
     Parser parser = {profile, heading, instruction,
-                     .listing = {.instructions = instructions, .files = files}};
+                     .disassembly = {.instructions = instructions, .files = files}};
     if (!ph_input_each_line(reading->input, read_line, &parser, error))
         return false;
-    if (!close_listing(&parser, error)) {
+    if (!close_disassembly(&parser, error)) {
         g_prefix_error(error, "%s:%zu: ", ph_input_name(reading->input),
                        ph_input_line(reading->input));
         return false;

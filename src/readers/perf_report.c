@@ -47,14 +47,14 @@ typedef struct {
     int places[COLUMN_COUNT];    /* of each among the columns; or -1 */
     GArray *rows;
     bool is_ended; /* by an empty line */
-} Table;
+} EventTable;
 
 typedef struct {
     PhReading *reading;
     PhProfile *profile;
     PhRun *run;
     GHashTable *events; /* of this run, as perf names them */
-    Table table;
+    EventTable table;
 } Parser;
 
 static bool recognise(const char *head)
@@ -62,12 +62,12 @@ static bool recognise(const char *head)
     return strstr(head, COUNT_HEADING) && strstr(head, SAMPLES_HEADING);
 }
 
-static bool has(const Table *table, Column column)
+static bool has(const EventTable *table, Column column)
 {
     return table->places[column] >= 0;
 }
 
-static GStrv split_cells(const Table *table, const char *line)
+static GStrv split_cells(const EventTable *table, const char *line)
 {
     GStrv cells = NULL;
     if (table->separator) {
@@ -86,7 +86,7 @@ static GStrv split_cells(const Table *table, const char *line)
     return cells;
 }
 
-static bool place_columns(Table *table, GError **error)
+static bool place_columns(EventTable *table, GError **error)
 {
     table->title_line[0] = ' ';
     g_auto(GStrv) cells = split_cells(table, table->title_line);
@@ -106,7 +106,7 @@ static bool place_columns(Table *table, GError **error)
 }
 
 /* "# ........  ......." shows how wide each column is. */
-static bool read_ruler(Table *table, const char *line, GError **error)
+static bool read_ruler(EventTable *table, const char *line, GError **error)
 {
     for (size_t i = 1; line[i] && table->width < MOST_COLUMNS; i++)
         if (line[i] == '.' && line[i - 1] == ' ')
@@ -116,7 +116,7 @@ static bool read_ruler(Table *table, const char *line, GError **error)
 }
 
 /* With a separator there is no ruler, and the first title is followed by the separator. */
-static bool read_separated_titles(Table *table, GError **error)
+static bool read_separated_titles(EventTable *table, GError **error)
 {
     const char *line = table->title_line;
     table->separator = line[1 + strspn(line + 1, " " G_CSET_A_2_Z G_CSET_a_2_z)];
@@ -143,14 +143,14 @@ static const char *find_symbol(const char *text)
     return NULL;
 }
 
-static char *cell_of(const Table *table, GStrv cells, Column column)
+static char *cell_of(const EventTable *table, GStrv cells, Column column)
 {
     return has(table, column) ? cells[table->places[column]] : NULL;
 }
 
 static bool parse_row(Parser *parser, const char *line, Row *row)
 {
-    const Table *table = &parser->table;
+    const EventTable *table = &parser->table;
     g_auto(GStrv) cells = split_cells(table, line);
     if (g_strv_length(cells) < table->width)
         return false;
@@ -177,7 +177,7 @@ static bool parse_row(Parser *parser, const char *line, Row *row)
 
 static bool read_row(Parser *parser, const char *line, GError **error)
 {
-    Table *table = &parser->table;
+    EventTable *table = &parser->table;
     /* Call chains have no such mark. */
     if (!find_symbol(line))
         return true;
@@ -201,7 +201,7 @@ static bool read_row(Parser *parser, const char *line, GError **error)
 }
 
 /* Hybrid CPUs have a table of one metric for each kind of core. */
-static bool add_total(PhRun *run, const Table *table, double samples, GError **error)
+static bool add_total(PhRun *run, const EventTable *table, double samples, GError **error)
 {
     const PhValue *earlier = ph_run_find(run, table->metric);
     const int64_t total = table->total + (earlier ? earlier->number.whole : 0);
@@ -217,7 +217,7 @@ static bool add_total(PhRun *run, const Table *table, double samples, GError **e
 /* `whole` is the weight of the event's total: more than the rows', if perf left some out. */
 static bool deal_rows(Parser *parser, double whole, GError **error)
 {
-    const Table *table = &parser->table;
+    const EventTable *table = &parser->table;
     double listed_samples = 0;
     for (guint i = 0; i < table->rows->len; i++)
         listed_samples += g_array_index(table->rows, Row, i).cost.samples;
@@ -239,7 +239,7 @@ static bool deal_rows(Parser *parser, double whole, GError **error)
 
 static bool close_table(Parser *parser, GError **error)
 {
-    const Table *table = &parser->table;
+    const EventTable *table = &parser->table;
     if (!table->metric || table->samples == 0)
         return true;
     if (table->total < 0 || table->rows->len == 0)
@@ -296,15 +296,15 @@ static bool open_table(Parser *parser, char *text, GError **error)
         return false;
     g_hash_table_add(parser->events, g_strdup(event));
 
-    Table *table = &parser->table;
+    EventTable *table = &parser->table;
     g_autofree char *metric = ph_sampled_metric(event);
     g_free(table->title_line);
-    *table = (Table){ph_profile_metric(parser->profile, metric), (int64_t)samples, -1,
-                     .rows = g_array_set_size(table->rows, 0)};
+    *table = (EventTable){ph_profile_metric(parser->profile, metric), (int64_t)samples, -1,
+                          .rows = g_array_set_size(table->rows, 0)};
     return true;
 }
 
-static bool read_comment(Table *table, char *line, GError **error)
+static bool read_comment(EventTable *table, char *line, GError **error)
 {
     const char *text = line + strspn(line, "# ");
     if (g_str_has_prefix(line, COUNT_HEADING))

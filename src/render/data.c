@@ -58,7 +58,7 @@ double ph_factor_percent(const PhCause *cause, size_t factor)
 
 const PhCommit *ph_chart_commit(const PhChart *chart, size_t point)
 {
-    return chart->line[chart->positions[point]];
+    return chart->chain[chart->positions[point]];
 }
 
 PhFitted *ph_chart_fit(const PhChart *chart)

@@ -2,6 +2,7 @@
 #include "build.h"
 
 #include "perfhist/explain.h"
+#include "perfhist/multimap.h"
 #include "perfhist/text.h"
 
 PhBuilder *ph_builder_begin(const PhRequest *request, PhArena *arena, GError **error)
@@ -203,13 +204,10 @@ static void lay_out_events(PhBuilder *builder, const GPtrArray *listed, GHashTab
 
 static void lay_out_benchmarks(PhBuilder *builder, const GPtrArray *listed, GHashTable *findings)
 {
-    g_autoptr(GHashTable) by_benchmark =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) by_benchmark = ph_multimap_new(NULL, NULL);
     for (guint i = 0; i < listed->len; i++) {
-        void *benchmark = (void *)((const PhChange *)listed->pdata[i])->benchmark;
-        if (!g_hash_table_contains(by_benchmark, benchmark))
-            g_hash_table_insert(by_benchmark, benchmark, g_ptr_array_new());
-        g_ptr_array_add(g_hash_table_lookup(by_benchmark, benchmark), listed->pdata[i]);
+        PhChange *change = listed->pdata[i];
+        g_ptr_array_add(ph_multimap_values(by_benchmark, change->benchmark), change);
     }
     const GPtrArray *pairs = builder->judgement.pairs;
     PhComparison *rows = ph_arena_alloc(builder->arena, PhComparison, pairs->len);

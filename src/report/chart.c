@@ -26,7 +26,7 @@ PhChart ph_chart_from(const PhBuilder *builder, const PhSeries *series, size_t f
         .values = series->values + first,
         .positions = series->positions.at + first,
         .count = series->positions.count - first,
-        .line = series->benchmark->dataset->window->commits,
+        .chain = series->benchmark->dataset->window->commits,
     };
     const PhFit *fit = ph_judge_fit_if_made(builder->judge, series);
     if (!fit)
@@ -79,14 +79,14 @@ void ph_chart_experiment(PhArena *arena, PhFinding *finding)
 {
     static const uint32_t positions[] = {0, 1};
     const double values[] = {finding->before, finding->after};
-    const PhCommit *const line[] = {finding->previous, finding->commit};
+    const PhCommit *const chain[] = {finding->previous, finding->commit};
     PhChart *chart = ph_arena_alloc(arena, PhChart, 1);
     *chart = (PhChart){.metric = finding->metric,
                        .unit = finding->unit,
                        .values = ph_arena_take(arena, g_memdup2(values, sizeof values)),
                        .positions = positions,
                        .count = G_N_ELEMENTS(values),
-                       .line = ph_arena_take(arena, g_memdup2(line, sizeof line))};
+                       .chain = ph_arena_take(arena, g_memdup2(chain, sizeof chain))};
     finding->chart = chart;
     finding->previous_point = 0;
     finding->point = 1;

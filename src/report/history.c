@@ -1,6 +1,7 @@
 /* `history`: one benchmark's metrics over time. */
 #include "build.h"
 
+#include "perfhist/multimap.h"
 #include "perfhist/text.h"
 
 /* The most direct metric that has a finding, else the most direct. */
@@ -55,12 +56,10 @@ static bool fill_timeline(PhBuilder *builder, const PhSeries *series, const GPtr
 
 static GHashTable *index_by_series(const GPtrArray *changes)
 {
-    GHashTable *index = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    GHashTable *index = ph_multimap_new(NULL, NULL);
     for (guint i = 0; i < changes->len; i++) {
-        void *series = (void *)((const PhChange *)changes->pdata[i])->after.series;
-        if (!g_hash_table_contains(index, series))
-            g_hash_table_insert(index, series, g_ptr_array_new());
-        g_ptr_array_add(g_hash_table_lookup(index, series), changes->pdata[i]);
+        PhChange *change = changes->pdata[i];
+        g_ptr_array_add(ph_multimap_values(index, change->after.series), change);
     }
     return index;
 }

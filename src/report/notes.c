@@ -39,7 +39,7 @@ static GPtrArray *names_new_since(const GPtrArray *pairs, const PhComparison *re
     for (guint i = 0; i < pairs->len; i++) {
         const PhComparison *row = &pair_at(pairs, i)->comparison;
         const PhChart *old = removed->chart;
-        const bool began_later = old && row->chart && row->chart->line == old->line &&
+        const bool began_later = old && row->chart && row->chart->chain == old->chain &&
                                  row->chart->positions[0] > old->positions[old->count - 1];
         if (g_str_equal(row->machine, removed->machine) &&
             (row->status == PH_STATUS_ADDED || (began_later && row->status != PH_STATUS_REMOVED)))

@@ -5,6 +5,8 @@
  */
 #include "internal.h"
 
+#include "perfhist/multimap.h"
+
 /* The SQL for one kind of name, in which ?1 is a name as ingested. */
 typedef struct {
     const char *kind;
@@ -40,21 +42,13 @@ static const NameTable machines = {
 void ph_renames_init(PhRenames *renames)
 {
     renames->log = g_ptr_array_new_with_free_func(g_free);
-    renames->events =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    renames->events = ph_multimap_new(g_str_hash, g_str_equal);
 }
 
 void ph_renames_clear(PhRenames *renames)
 {
     g_ptr_array_unref(renames->log);
     g_hash_table_unref(renames->events);
-}
-
-static GPtrArray *events_of(PhRenames *renames, const char *name)
-{
-    if (!g_hash_table_contains(renames->events, name))
-        g_hash_table_insert(renames->events, (void *)name, g_ptr_array_new());
-    return g_hash_table_lookup(renames->events, name);
 }
 
 static bool frees(const PhRename *rename, const char *name)
@@ -68,17 +62,17 @@ static bool frees(const PhRename *rename, const char *name)
  */
 static void replay(PhRenames *renames, PhRename *rename)
 {
-    GPtrArray *events = events_of(renames, rename->from);
+    GPtrArray *events = ph_multimap_values(renames->events, rename->from);
     guint end = events->len;
     while (!rename->to && end > 0 && !frees(events->pdata[end - 1], rename->from))
         end--;
     if (end > 0 && frees(events->pdata[end - 1], rename->from)) {
         PhRename *cancelled = g_ptr_array_remove_index(events, end - 1);
-        g_ptr_array_remove(events_of(renames, cancelled->to), cancelled);
+        g_ptr_array_remove(ph_multimap_values(renames->events, cancelled->to), cancelled);
     }
     if (rename->to) {
         g_ptr_array_add(events, rename);
-        g_ptr_array_add(events_of(renames, rename->to), rename);
+        g_ptr_array_add(ph_multimap_values(renames->events, rename->to), rename);
     }
 }
 

@@ -5,7 +5,7 @@
 
 typedef struct {
     const char *name, *current;
-} Benchmark;
+} BenchmarkNames;
 
 typedef struct {
     PhStore *store;
@@ -73,9 +73,9 @@ static const PhValue *metric_of(PhStore *store, int64_t row, GError **error)
 }
 
 /* A batch's benchmarks mostly have successive rows, so a miss also loads the next few. */
-static const Benchmark *benchmark_of(PhStore *store, int64_t row, GError **error)
+static const BenchmarkNames *benchmark_of(PhStore *store, int64_t row, GError **error)
 {
-    const Benchmark *known = g_hash_table_lookup(store->benchmarks, AS_KEY(row));
+    const BenchmarkNames *known = g_hash_table_lookup(store->benchmarks, AS_KEY(row));
     if (known)
         return known;
     g_auto(PhQuery) query = ph_query(
@@ -83,7 +83,7 @@ static const Benchmark *benchmark_of(PhStore *store, int64_t row, GError **error
         WITH(INTEGER(row)));
     while (ph_query_next(&query) &&
            !g_hash_table_contains(store->benchmarks, AS_KEY(ph_column_integer(&query, 0)))) {
-        const Benchmark names = {ph_column_text(&query, 1), ph_column_text(&query, 2)};
+        const BenchmarkNames names = {ph_column_text(&query, 1), ph_column_text(&query, 2)};
         g_hash_table_insert(store->benchmarks, AS_KEY(ph_column_integer(&query, 0)),
                             g_memdup2(&names, sizeof names));
     }
@@ -228,7 +228,8 @@ static bool read_batch(Scan *scan, const PhStoredBatch *batch, GError **error)
     g_auto(PhQuery) row = ph_query(store, choose_query(scan, needs_uids),
                                    WITH(INTEGER(batch->row), TEXT(scan->filter->benchmark)));
     while (ph_query_next(&row)) {
-        const Benchmark *names = benchmark_of(store, ph_column_integer(&row, BENCHMARK), error);
+        const BenchmarkNames *names =
+            benchmark_of(store, ph_column_integer(&row, BENCHMARK), error);
         if (!names)
             return false;
         if (needs_uids)

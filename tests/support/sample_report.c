@@ -11,7 +11,7 @@ enum { COMMITS = 40, FIRST_GAP = 20, GAP = 3, POINTS = COMMITS - GAP, LAST = COM
 
 typedef struct {
     PhArena *arena;
-    const PhCommit **line;
+    const PhCommit **chain;
     uint32_t *positions;
 } Project;
 
@@ -31,7 +31,7 @@ static Project new_project(PhArena *arena)
                                 .tags = &tags[i == 5],
                                 .tag_count = i == 0 || i == 5,
                                 .linkable = true};
-        project.line[i] = &commits[i];
+        project.chain[i] = &commits[i];
     }
     commits[21].subject = "Walk the matrix by columns";
     commits[22].subject = SAMPLE_AWKWARD_SUBJECT;
@@ -56,7 +56,7 @@ static PhChart *new_chart(const Project *project, const char *metric, const char
                        values,
                        project->positions,
                        POINTS,
-                       project->line,
+                       project->chain,
                        ph_arena_take(project->arena, g_memdup2(levels, count * sizeof *levels)),
                        count};
     return chart;
@@ -89,11 +89,11 @@ static void add_suspects(const Project *project, PhEvidence *evidence, size_t pr
     evidence->suspect_count = evidence->suspect_total = commit - previous;
     evidence->suspects = ph_arena_alloc(project->arena, PhSuspect, commit - previous);
     for (size_t i = 0; i < commit - previous; i++)
-        evidence->suspects[i].commit = project->line[commit - i];
+        evidence->suspects[i].commit = project->chain[commit - i];
     if (commit - previous > 1)
         evidence->bisect =
             ph_arena_printf(project->arena, "git bisect start %s %s",
-                            project->line[commit]->short_id, project->line[previous]->short_id);
+                            project->chain[commit]->short_id, project->chain[previous]->short_id);
 }
 
 #define ADVICE "Record cycles and instructions to learn why."
@@ -127,7 +127,7 @@ static PhEvidence cache_evidence(const Project *project)
     add_suspects(project, &evidence, FIRST_GAP - 1, FIRST_GAP + GAP);
     evidence.suspects[2] = evidence.suspects[1];
     evidence.suspects[1] = evidence.suspects[0];
-    evidence.suspects[0] = (PhSuspect){project->line[21], "changed transpose in src/matrix.c"};
+    evidence.suspects[0] = (PhSuspect){project->chain[21], "changed transpose in src/matrix.c"};
     return evidence;
 }
 
@@ -152,8 +152,8 @@ static PhFinding new_finding(const Project *project, const char *id, const char 
                          .before = before,
                          .after = level->last,
                          .change_pct = before ? 100 * (level->last - before) / before : NAN,
-                         .previous = project->line[project->positions[previous]],
-                         .commit = project->line[project->positions[point]],
+                         .previous = project->chain[project->positions[previous]],
+                         .commit = project->chain[project->positions[point]],
                          .chart = chart,
                          .previous_point = previous,
                          .point = point};
@@ -263,8 +263,8 @@ static PhComparison new_comparison(const Project *project, const char *benchmark
                           .deciding = metrics,
                           .metrics = metrics,
                           .metric_count = 1,
-                          .before = isnan(before) ? NULL : project->line[5],
-                          .after = isnan(after) ? NULL : project->line[LAST]};
+                          .before = isnan(before) ? NULL : project->chain[5],
+                          .after = isnan(after) ? NULL : project->chain[LAST]};
 }
 
 static PhComparison cache_comparison(const Project *project)
@@ -292,8 +292,8 @@ static PhReport *new_report(const Project *project, PhReportKind kind, const cha
     PhReport *report = ph_arena_alloc(project->arena, PhReport, 1);
     *report = (PhReport){.kind = kind,
                          .title = title,
-                         .from = {"v1.4", project->line[5], 0},
-                         .to = {"HEAD", project->line[LAST], 0},
+                         .from = {"v1.4", project->chain[5], 0},
+                         .to = {"HEAD", project->chain[LAST], 0},
                          .machine_count = 1,
                          .summary = {.time_change_pct = 7.25,
                                      .time_name = "time",
@@ -343,7 +343,7 @@ PhReport *sample_range_report(PhArena *arena)
     const Project project = new_project(arena);
     PhReport *report = report_of_every_status(&project, PH_REPORT_HISTORY, "v1.4..v1.5");
     add_findings(&project, report);
-    report->to = (PhEnd){"v1.5", project.line[LAST], 2};
+    report->to = (PhEnd){"v1.5", project.chain[LAST], 2};
     report->commit_count = POINTS - 6;
     report->summary.open = 3;
     report->summary.pending = report->summary.unconfirmed = report->summary.recovered = 1;

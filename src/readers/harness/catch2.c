@@ -21,59 +21,58 @@ typedef struct {
     GHashTable *counts; /* of each name in this execution; by its digest, as names may be long */
     GString *scope;     /* "TEST CASE/SECTION/" */
     PhRun *run;         /* the benchmark being read */
-} Results;
+} Reader;
 
-static void results_clear(Results *results)
+static void reader_clear(Reader *reader)
 {
-    g_hash_table_unref(results->counts);
-    g_string_free(results->scope, TRUE);
-    ph_run_free(results->run);
+    g_hash_table_unref(reader->counts);
+    g_string_free(reader->scope, TRUE);
+    ph_run_free(reader->run);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Results, results_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reader, reader_clear)
 
-static void start_execution(Results *results, const char *program)
+static void start_execution(Reader *reader, const char *program)
 {
-    ph_reading_set_origin(results->reading, program);
-    g_hash_table_remove_all(results->counts);
-    g_string_truncate(results->scope, 0);
+    ph_reading_set_origin(reader->reading, program);
+    g_hash_table_remove_all(reader->counts);
+    g_string_truncate(reader->scope, 0);
 }
 
 /* Under GENERATE or in a loop, one name comes again with other parameters, so it is numbered. */
-static bool start_benchmark(Results *results, const char *name, const char *samples, GError **error)
+static bool start_benchmark(Reader *reader, const char *name, const char *samples, GError **error)
 {
-    ph_run_reset(results->run);
+    ph_run_reset(reader->run);
     if (!*name) {
-        ph_reading_warn(results->reading, "a benchmark in '%s' has no name, and is not stored",
-                        results->scope->str);
+        ph_reading_warn(reader->reading, "a benchmark in '%s' has no name, and is not stored",
+                        reader->scope->str);
         return true;
     }
-    g_autoptr(GString) full = g_string_append(g_string_new(results->scope->str), name);
+    g_autoptr(GString) full = g_string_append(g_string_new(reader->scope->str), name);
     if (!ph_name_check("benchmark", full->str, error))
         return false;
     char *digest = g_compute_checksum_for_string(G_CHECKSUM_MD5, full->str, -1);
-    const unsigned times = GPOINTER_TO_UINT(g_hash_table_lookup(results->counts, digest)) + 1;
-    g_hash_table_insert(results->counts, digest, GUINT_TO_POINTER(times));
+    const unsigned times = GPOINTER_TO_UINT(g_hash_table_lookup(reader->counts, digest)) + 1;
+    g_hash_table_insert(reader->counts, digest, GUINT_TO_POINTER(times));
     if (times == 2)
-        ph_reading_warn(results->reading,
+        ph_reading_warn(reader->reading,
                         "'%s' comes again, and is stored with #2 and so on after it; put its "
                         "parameters in its name",
                         full->str);
     if (times > 1)
         g_string_append_printf(full, "#%u", times);
-    results->run->benchmark = ph_run_keep(results->run, full->str);
+    reader->run->benchmark = ph_run_keep(reader->run, full->str);
     guint64 count = 0;
     g_ascii_string_to_unsigned(samples ? samples : "", 10, 0, G_MAXUINT, &count, NULL);
-    results->run->repeats = (unsigned)count;
+    reader->run->repeats = (unsigned)count;
     return true;
 }
 
-static bool finish_benchmark(Results *results, GError **error)
+static bool finish_benchmark(Reader *reader, GError **error)
 {
-    if (results->run->benchmark && results->run->values->len == 0)
-        ph_reading_warn(results->reading, "'%s' failed, and is not stored",
-                        results->run->benchmark);
-    const bool emitted = ph_reading_emit(results->reading, results->run, error);
-    ph_run_reset(results->run);
+    if (reader->run->benchmark && reader->run->values->len == 0)
+        ph_reading_warn(reader->reading, "'%s' failed, and is not stored", reader->run->benchmark);
+    const bool emitted = ph_reading_emit(reader->reading, reader->run, error);
+    ph_run_reset(reader->run);
     return emitted;
 }
 
@@ -84,16 +83,16 @@ static void set_deviation(PhRun *run, double ns)
         time->deviation = ns;
 }
 
-static void warn_of_test(const Results *results, const char *outcome)
+static void warn_of_test(const Reader *reader, const char *outcome)
 {
-    ph_reading_warn(results->reading, "'%.*s' %s, so some of its benchmarks may not have run",
-                    (int)MAX(results->scope->len, 1) - 1, results->scope->str, outcome);
+    ph_reading_warn(reader->reading, "'%.*s' %s, so some of its benchmarks may not have run",
+                    (int)MAX(reader->scope->len, 1) - 1, reader->scope->str, outcome);
 }
 
 /* The XML reporter */
 
 typedef struct {
-    Results *results;
+    Reader *reader;
     GMarkupParseContext *parser; /* NULL outside a document */
     GArray *scope_lengths;       /* size_t: before each open test case or section */
     bool has_ended;              /* the root element */
@@ -123,31 +122,31 @@ static void open_element(GMarkupParseContext *parser, const char *element, const
                          const char **values, void *data, GError **error)
 {
     Xml *xml = data;
-    Results *results = xml->results;
+    Reader *reader = xml->reader;
     PhNumber ns;
     const bool has_value =
-        results->run->benchmark && ph_number_parse(attribute(keys, values, "value"), &ns);
+        reader->run->benchmark && ph_number_parse(attribute(keys, values, "value"), &ns);
     if (g_slist_nth((GSList *)g_markup_parse_context_get_element_stack(parser), PH_MAX_NESTING)) {
         g_set_error(error, PH_ERROR, PH_ERROR_LIMIT, "over the limit of %d levels of nesting",
                     PH_MAX_NESTING);
     } else if (g_str_has_prefix(element, "Catch")) {
-        start_execution(results, attribute(keys, values, "name"));
+        start_execution(reader, attribute(keys, values, "name"));
     } else if (is_scope(element)) {
-        g_array_append_val(xml->scope_lengths, results->scope->len);
+        g_array_append_val(xml->scope_lengths, reader->scope->len);
         g_autofree char *name = g_strstrip(g_strdup(attribute(keys, values, "name")));
-        g_string_append_printf(results->scope, "%s/", name);
+        g_string_append_printf(reader->scope, "%s/", name);
     } else if (g_str_equal(element, "BenchmarkResults")) {
-        start_benchmark(results, attribute(keys, values, "name"),
-                        attribute(keys, values, "samples"), error);
+        start_benchmark(reader, attribute(keys, values, "name"), attribute(keys, values, "samples"),
+                        error);
     } else if (g_str_equal(element, "mean") && has_value) {
-        ph_run_set(results->run, PH_WALL_TIME, ns, NULL);
+        ph_run_set(reader->run, PH_WALL_TIME, ns, NULL);
     } else if (g_str_equal(element, "standardDeviation") && has_value) {
-        set_deviation(results->run, ph_number_to_double(ns));
+        set_deviation(reader->run, ph_number_to_double(ns));
     } else if (g_str_equal(element, "OverallResult") &&
                g_str_equal(attribute(keys, values, "success"), "false")) {
-        warn_of_test(results, "failed");
+        warn_of_test(reader, "failed");
     } else if (g_str_equal(element, "Skip")) {
-        warn_of_test(results, "was skipped");
+        warn_of_test(reader, "was skipped");
     }
 }
 
@@ -157,10 +156,10 @@ static void close_element(GMarkupParseContext *parser, const char *element, void
     Xml *xml = data;
     if (is_scope(element)) {
         const guint depth = xml->scope_lengths->len - 1;
-        g_string_truncate(xml->results->scope, g_array_index(xml->scope_lengths, size_t, depth));
+        g_string_truncate(xml->reader->scope, g_array_index(xml->scope_lengths, size_t, depth));
         g_array_set_size(xml->scope_lengths, depth);
     } else if (g_str_equal(element, "BenchmarkResults")) {
-        finish_benchmark(xml->results, error);
+        finish_benchmark(xml->reader, error);
     }
     xml->has_ended = !g_markup_parse_context_get_element_stack(parser)->next;
 }
@@ -195,10 +194,10 @@ static bool read_xml_line(char *line, void *data, GError **error)
     return false;
 }
 
-static bool read_xml(Results *results, GError **error)
+static bool read_xml(Reader *reader, GError **error)
 {
-    g_auto(Xml) xml = {results, NULL, g_array_new(FALSE, FALSE, sizeof(size_t))};
-    return ph_each_printed_line(results->reading->input, read_xml_line, &xml, error) &&
+    g_auto(Xml) xml = {reader, NULL, g_array_new(FALSE, FALSE, sizeof(size_t))};
+    return ph_each_printed_line(reader->reading->input, read_xml_line, &xml, error) &&
            (!xml.parser || ph_fail(error, PH_ERROR_INPUT,
                                    "the XML is cut short; did the benchmark run to its end?"));
 }
@@ -215,7 +214,7 @@ typedef enum {
 } ConsoleState;
 
 typedef struct {
-    Results *results;
+    Reader *reader;
     ConsoleState state;
     size_t width;         /* of a rule */
     bool has_analysis;    /* else the mean stands in the name's row */
@@ -321,7 +320,7 @@ static bool append_name(Console *console, const char *line, bool is_padded)
 static bool start_row(Console *console, const char *samples, GError **error)
 {
     const GString *name = console->keeps_padding ? console->padded_name : console->name;
-    const bool started = start_benchmark(console->results, name->str, samples, error);
+    const bool started = start_benchmark(console->reader, name->str, samples, error);
     g_string_truncate(console->name, 0);
     g_string_truncate(console->padded_name, 0);
     console->state = AWAITS_MEAN;
@@ -331,7 +330,7 @@ static bool start_row(Console *console, const char *samples, GError **error)
 static bool finish_row(Console *console, GError **error)
 {
     console->state = AWAITS_NAME;
-    return finish_benchmark(console->results, error);
+    return finish_benchmark(console->reader, error);
 }
 
 /* Without the analysis, a row's line stays open after its mean, and other output may follow. */
@@ -349,7 +348,7 @@ static bool end_after_cell(const Console *console, char *text)
 /* The row of the mean or the deviation: an estimate, and with the analysis its two bounds. */
 static bool read_estimate(Console *console, char *text, GError **error)
 {
-    PhRun *run = console->results->run;
+    PhRun *run = console->reader->run;
     if (strstr(text, FAILURE))
         return finish_row(console, error);
     if (!console->has_analysis && !end_after_cell(console, text))
@@ -416,16 +415,16 @@ static bool leave_table(Console *console, GError **error)
 {
     if (console->state >= AWAITS_NAME)
         console->state = OUTSIDE;
-    return finish_benchmark(console->results, error);
+    return finish_benchmark(console->reader, error);
 }
 
 /* Catch2 prints no cell for an empty name, so each later cell is one column out of place. */
 static bool leave_shifted_table(Console *console, GError **error)
 {
-    ph_reading_warn(console->results->reading,
+    ph_reading_warn(console->reader->reading,
                     "a benchmark in '%s' has no name, which shifts the table's columns, so it and "
                     "the rest of its table are not stored; name it",
-                    console->results->scope->str);
+                    console->reader->scope->str);
     return leave_table(console, error);
 }
 
@@ -442,7 +441,7 @@ static bool read_console_line(char *line, void *data, GError **error)
     }
     const bool has_failed = g_str_has_suffix(line, ": FAILED:");
     if (has_failed || g_str_has_suffix(line, ": SKIPPED:")) {
-        warn_of_test(console->results, has_failed ? "failed" : "was skipped");
+        warn_of_test(console->reader, has_failed ? "failed" : "was skipped");
         return leave_table(console, error);
     }
     if (is_rule(line, '='))
@@ -450,13 +449,13 @@ static bool read_console_line(char *line, void *data, GError **error)
     char *banner = strstr(line, " is a Catch");
     if (banner && g_str_has_suffix(line, " host application.")) {
         *banner = '\0';
-        start_execution(console->results, line);
+        start_execution(console->reader, line);
         console->state = OUTSIDE;
     } else if (g_str_has_prefix(line, TABLE_TITLE "  ")) {
         console->has_analysis = !g_str_has_suffix(line, " mean");
         console->state = IN_TITLES;
     } else if (is_rule(line, '.') && console->state == OUTSIDE) {
-        g_string_printf(console->results->scope, "%s/", console->enclosed->str);
+        g_string_printf(console->reader->scope, "%s/", console->enclosed->str);
     } else if (console->state == OUTSIDE && *line && console->heading->len <= PH_MAX_NAME_BYTES) {
         read_heading(console, line);
     } else if (console->state >= AWAITS_NAME) {
@@ -467,7 +466,7 @@ static bool read_console_line(char *line, void *data, GError **error)
     return true;
 }
 
-static bool read_console(Results *results, GError **error)
+static bool read_console(Reader *reader, GError **error)
 {
     g_autoptr(GString) heading = g_string_new(NULL);
     g_autoptr(GString) enclosed = g_string_new(NULL);
@@ -478,7 +477,7 @@ static bool read_console(Results *results, GError **error)
         g_regex_new("(?:^ |  )\\d[\\d.e+-]*+ (?:[num]?s|m)(?= |$)", G_REGEX_RAW, 0, NULL);
     g_autoptr(GRegex) shifted_row =
         g_regex_new("\\d {20,}+\\d++ ++\\d[\\d.e+-]*+ (?:[num]?s|m)(?= |$)", G_REGEX_RAW, 0, NULL);
-    Console console = {results,
+    Console console = {reader,
                        .counts = counts,
                        .time_cell = time_cell,
                        .shifted_row = shifted_row,
@@ -486,13 +485,13 @@ static bool read_console(Results *results, GError **error)
                        .enclosed = enclosed,
                        .name = name,
                        .padded_name = padded_name};
-    if (!ph_each_printed_line(results->reading->input, read_console_line, &console, error))
+    if (!ph_each_printed_line(reader->reading->input, read_console_line, &console, error))
         return false;
     if (console.state > AWAITS_NAME)
         return ph_fail(error, PH_ERROR_INPUT,
                        "the table is cut short; did the benchmark run to its end?");
     if (console.state == AWAITS_NAME)
-        ph_reading_warn(results->reading,
+        ph_reading_warn(reader->reading,
                         "Catch2's closing totals are missing; did the run finish?");
     return true;
 }
@@ -502,10 +501,9 @@ static bool read_catch2(PhReading *reading, GError **error)
     const char *head = ph_input_head(reading->input, PH_MAX_PREAMBLE_BYTES, error);
     if (!head)
         return false;
-    g_auto(Results) results = {reading,
-                               g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                               g_string_new(NULL), ph_run_new()};
-    return find_root(head) ? read_xml(&results, error) : read_console(&results, error);
+    g_auto(Reader) reader = {reading, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                             g_string_new(NULL), ph_run_new()};
+    return find_root(head) ? read_xml(&reader, error) : read_console(&reader, error);
 }
 
 static bool recognise_catch2(const char *head)

@@ -9,49 +9,49 @@
 typedef struct {
     PhReading *reading;
     bool has_warned_of_direction;
-} Results;
+} Reader;
 
-static void check_direction(Results *results, const PhValue *value, const char *unit)
+static void check_direction(Reader *reader, const PhValue *value, const char *unit)
 {
-    if (results->has_warned_of_direction ||
+    if (reader->has_warned_of_direction ||
         ph_metric_traits(value->metric, value->unit, value->direction).direction)
         return;
-    results->has_warned_of_direction = true;
-    ph_reading_warn(results->reading,
+    reader->has_warned_of_direction = true;
+    ph_reading_warn(reader->reading,
                     "a unit such as '%s' does not show whether lower is better, so its changes are "
                     "no regressions unless a rule in the settings gives a direction",
                     unit);
 }
 
-static bool read_result(Results *results, const json_object *result, size_t number, GError **error)
+static bool read_result(Reader *reader, const json_object *result, size_t number, GError **error)
 {
     const char *name = ph_json_text(result, "name");
     const char *unit = ph_json_text(result, "unit");
     if (!name || !*name) {
-        ph_reading_warn(results->reading, "result %zu has no name, and is not stored", number);
+        ph_reading_warn(reader->reading, "result %zu has no name, and is not stored", number);
         return true;
     }
     if (!ph_name_check("benchmark", name, error) || !ph_name_check("unit", unit, error))
         return false;
     PhMeasure measure = {.unit = unit ? unit : ""};
     if (!ph_json_number(result, "value", &measure.number)) {
-        ph_reading_warn(results->reading, "'%s' has no value that is a number", name);
+        ph_reading_warn(reader->reading, "'%s' has no value that is a number", name);
         return true;
     }
     g_autoptr(PhRun) run = ph_run_new();
     run->benchmark = ph_run_keep(run, name);
     run->repeats = 0;
     const PhValue *value = ph_measure_add_by_unit(run, measure);
-    check_direction(results, value, measure.unit);
-    ph_reading_start_benchmark(results->reading);
-    return ph_reading_emit(results->reading, run, error);
+    check_direction(reader, value, measure.unit);
+    ph_reading_start_benchmark(reader->reading);
+    return ph_reading_emit(reader->reading, run, error);
 }
 
 static bool read_document(PhReading *reading, json_object *document, GError **error)
 {
-    Results results = {reading};
+    Reader reader = {reading};
     for (size_t i = 0; i < ph_json_length(document); i++) {
-        if (!read_result(&results, ph_json_item(document, i), i + 1, error)) {
+        if (!read_result(&reader, ph_json_item(document, i), i + 1, error)) {
             g_prefix_error(error, "result %zu: ", i + 1);
             return false;
         }

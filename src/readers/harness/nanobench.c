@@ -126,15 +126,15 @@ typedef struct {
     const char *unit;     /* what follows "ns/" */
     double time_factor;   /* to ns; 0 for a unit of the user's own */
     bool has_other_table; /* since the header, so that a row which does not fit is no error */
-} Table;
+} Reader;
 
-static void table_clear(Table *table)
+static void reader_clear(Reader *reader)
 {
-    g_clear_pointer(&table->leading, g_strfreev);
-    g_clear_pointer(&table->titles, g_strfreev);
-    g_clear_pointer(&table->title, g_free);
+    g_clear_pointer(&reader->leading, g_strfreev);
+    g_clear_pointer(&reader->titles, g_strfreev);
+    g_clear_pointer(&reader->title, g_free);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Table, table_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reader, reader_clear)
 
 /* The cells after the line's first bar. */
 static GStrv split_cells(const char *line, guint most)
@@ -167,7 +167,7 @@ static GStrv copy_cells(char **cells, guint count)
 }
 
 /* False if the line is no header. */
-static bool read_header(Table *table, const char *line)
+static bool read_header(Reader *reader, const char *line)
 {
     g_auto(GStrv) cells = split_cells(line, MOST_COLUMNS);
     const guint count = g_strv_length(cells);
@@ -179,16 +179,16 @@ static bool read_header(Table *table, const char *line)
     guint last = time + 2;
     while (last + 1 < count && !is_total(cells[last - 1]))
         last++;
-    table_clear(table);
-    table->has_other_table = false;
-    table->leading = copy_cells(cells, time);
-    table->title = g_strjoinv("|", cells + last);
-    table->titles = copy_cells(cells + time, last - time);
-    table->unit = strchr(table->titles[0], '/') + 1;
+    reader_clear(reader);
+    reader->has_other_table = false;
+    reader->leading = copy_cells(cells, time);
+    reader->title = g_strjoinv("|", cells + last);
+    reader->titles = copy_cells(cells + time, last - time);
+    reader->unit = strchr(reader->titles[0], '/') + 1;
     g_autofree char *spelling = g_strndup(cells[time], strcspn(cells[time], "/"));
-    g_autofree char *unit = ph_unit_normalise(spelling, &table->time_factor);
+    g_autofree char *unit = ph_unit_normalise(spelling, &reader->time_factor);
     if (ph_unit_quantity(unit) != PH_QUANTITY_TIME)
-        table->time_factor = 0;
+        reader->time_factor = 0;
     return true;
 }
 
@@ -201,19 +201,19 @@ static double number_in(const char *cell)
 }
 
 /* `cells` lie under the table's titles. */
-static void add_cells(PhRun *run, const Table *table, char **cells)
+static void add_cells(PhRun *run, const Reader *reader, char **cells)
 {
     /* The time has two decimals, so below 1 its rate has more digits. */
     const double printed = number_in(cells[0]);
     const double rate = number_in(cells[1]);
-    const bool by_rate = (printed < 1 || table->time_factor == 0) && rate > 0;
+    const bool by_rate = (printed < 1 || reader->time_factor == 0) && rate > 0;
     const PhNumber time = by_rate ? ph_number_real(1e9 / rate)
-                                  : ph_number_scale(ph_number_real(printed), table->time_factor);
+                                  : ph_number_scale(ph_number_real(printed), reader->time_factor);
     if (ph_number_to_double(time) <= 0)
         return;
     ph_run_set(run, PH_WALL_TIME, time, NULL);
-    for (guint i = 2; table->titles[i]; i++) {
-        const char *title = table->titles[i];
+    for (guint i = 2; reader->titles[i]; i++) {
+        const char *title = reader->titles[i];
         const double number = number_in(cells[i]);
         if (number < 0)
             continue;
@@ -242,23 +242,23 @@ static char *name_in(const char *cell)
 }
 
 /* nanobench prints no new header when complexityN comes or goes, so each row's bars are counted. */
-static guint count_leading(const Table *table, const char *line)
+static guint count_leading(const Reader *reader, const char *line)
 {
     const char *name = strchr(line, '`');
     guint bars = 0;
     for (const char *c = line + 1; name && c < name; c++)
         bars += *c == '|';
-    const guint titled = g_strv_length(table->titles);
+    const guint titled = g_strv_length(reader->titles);
     return name && bars >= titled ? MIN(bars - titled, MOST_COLUMNS)
-                                  : g_strv_length(table->leading);
+                                  : g_strv_length(reader->leading);
 }
 
 /* Adds the cells before the time to the name: complexityN, and columns of the user's context. */
-static void append_parameters(GString *name, const Table *table, char **cells, guint leading)
+static void append_parameters(GString *name, const Reader *reader, char **cells, guint leading)
 {
-    const bool is_titled = leading == g_strv_length(table->leading);
+    const bool is_titled = leading == g_strv_length(reader->leading);
     for (guint i = 0; i < leading; i++) {
-        const char *title = is_titled               ? table->leading[i]
+        const char *title = is_titled               ? reader->leading[i]
                             : strchr(cells[i], '%') ? "relative"
                                                     : "complexityN";
         if (!*cells[i] || g_str_equal(title, "relative") || g_str_has_suffix(title, "% CI"))
@@ -271,54 +271,54 @@ static void append_parameters(GString *name, const Table *table, char **cells, g
 }
 
 /* A row with more or fewer counters than its header has other numbers under the time and rate. */
-static bool fits_header(const Table *table, char **cells)
+static bool fits_header(const Reader *reader, char **cells)
 {
     const double time = number_in(cells[0]);
     const double rate = number_in(cells[1]);
     if (time < 0 || rate < 0)
         return g_str_equal(cells[0], "-");
-    if (table->time_factor == 0 || rate == 0)
+    if (reader->time_factor == 0 || rate == 0)
         return true;
     /* Each is rounded to two decimals. A table that was typed or shortened may be further out. */
-    const double one_second = 1e9 / table->time_factor;
+    const double one_second = 1e9 / reader->time_factor;
     return !strchr(cells[1], '%') && (time - 0.01) * (rate - 0.01) < 2 * one_second &&
            (time + 0.01) * (rate + 0.01) > one_second / 2;
 }
 
-static bool read_row(Table *table, const char *line, GError **error)
+static bool read_row(Reader *reader, const char *line, GError **error)
 {
-    const guint leading = count_leading(table, line);
-    const guint last = leading + g_strv_length(table->titles);
+    const guint leading = count_leading(reader, line);
+    const guint last = leading + g_strv_length(reader->titles);
     g_auto(GStrv) cells = split_cells(line, last + 1);
     g_autofree char *name = g_strv_length(cells) > last ? name_in(cells[last]) : NULL;
-    if (!name || !fits_header(table, cells + leading)) {
+    if (!name || !fits_header(reader, cells + leading)) {
         /* Another table, such as that of the complexities, starts with a title. */
-        table->has_other_table |= cells[0] && g_ascii_isalpha(*cells[0]) && !strchr(line, '`');
-        return table->has_other_table ||
+        reader->has_other_table |= cells[0] && g_ascii_isalpha(*cells[0]) && !strchr(line, '`');
+        return reader->has_other_table ||
                ph_fail(error, PH_ERROR_INPUT, "the row is cut short or does not fit its header");
     }
     g_autoptr(PhRun) run = ph_run_new();
-    g_autoptr(GString) full = titled_name(table->title, name);
-    append_parameters(full, table, cells, leading);
+    g_autoptr(GString) full = titled_name(reader->title, name);
+    append_parameters(full, reader, cells, leading);
     run->benchmark = ph_run_keep(run, full->str);
     run->repeats = 0;
-    add_cells(run, table, cells + leading);
+    add_cells(run, reader, cells + leading);
     if (run->values->len == 0 || !*name) {
-        ph_reading_warn(table->reading, "'%s' has no name or no time, and is not stored", name);
+        ph_reading_warn(reader->reading, "'%s' has no name or no time, and is not stored", name);
         return true;
     }
-    ph_reading_start_benchmark(table->reading);
-    return emit_per_unit(table->reading, run, table->unit, error);
+    ph_reading_start_benchmark(reader->reading);
+    return emit_per_unit(reader->reading, run, reader->unit, error);
 }
 
 static bool read_line(char *line, void *data, GError **error)
 {
-    Table *table = data;
+    Reader *reader = data;
     g_strstrip(line);
     const bool is_rule = line[strspn(line, "|-: ")] == '\0';
-    if (*line != '|' || is_rule || read_header(table, line) || !table->titles)
+    if (*line != '|' || is_rule || read_header(reader, line) || !reader->titles)
         return true;
-    return read_row(table, line, error);
+    return read_row(reader, line, error);
 }
 
 static bool is_json(const char *text)
@@ -341,8 +341,8 @@ static bool read_nanobench(PhReading *reading, GError **error)
         return false;
     if (is_json(head) && !has_table(head))
         return ph_json_read(reading, ph_json_object_start, read_document, error);
-    g_auto(Table) table = {reading};
-    return ph_each_printed_line(reading->input, read_line, &table, error);
+    g_auto(Reader) reader = {reading};
+    return ph_each_printed_line(reading->input, read_line, &reader, error);
 }
 
 static bool recognise_nanobench(const char *head)

@@ -14,7 +14,7 @@ typedef struct {
     char *pmu; /* or NULL */
     char *name;
     char scope[sizeof ":" SCOPE_LETTERS];
-} Parts;
+} EventName;
 
 static bool is_core_pmu(const char *pmu)
 {
@@ -36,15 +36,15 @@ static const char *cut_modifiers(char *name)
 }
 
 /* "name", "name:mods", "pmu/name/mods" or "pmu/name:mods/". */
-static Parts take_apart(char *event)
+static EventName take_apart(char *event)
 {
-    Parts parts = {.name = event};
+    EventName parts = {.name = event};
     const char *outer = "";
     char *opening = strchr(event, '/');
     char *closing = strrchr(event, '/');
     if (opening != closing) {
         *opening = *closing = '\0';
-        parts = (Parts){.pmu = event, .name = opening + 1};
+        parts = (EventName){.pmu = event, .name = opening + 1};
         outer = closing + 1;
     }
     const char *inner = cut_modifiers(parts.name);
@@ -104,7 +104,7 @@ bool ph_stat_row_set_event(PhStatRow *row, const char *event, const char *unit)
         return false;
     g_autofree char *copy = g_strstrip(g_strdup(event));
     cut_bracketed_pmu(row, copy);
-    const Parts parts = take_apart(copy);
+    const EventName parts = take_apart(copy);
     const bool on_core = !parts.pmu || is_core_pmu(parts.pmu);
     if (on_core && parts.pmu && !row->core_type && !g_str_equal(parts.pmu, "cpu"))
         row->core_type = g_strdup(parts.pmu);

@@ -9,13 +9,13 @@
 typedef struct {
     size_t depth;
     char path[(LONGEST_LABEL + 1) * PH_VTUNE_DEEPEST]; /* what its children's names start with */
-} Ancestor;
+} ParentRow;
 
 struct PhVtuneReport {
     PhRun *run;
     bool genuine;
     char decimal_mark;
-    Ancestor ancestors[PH_VTUNE_DEEPEST];
+    ParentRow ancestors[PH_VTUNE_DEEPEST];
     size_t ancestor_count;
     PhRun *events;       /* apart from the tree's figures, which give some of them again */
     GHashTable *counted; /* "event core-type" */
@@ -160,7 +160,7 @@ static char *enter_tree(PhVtuneReport *report, size_t depth, const char *name)
         report->ancestor_count--;
     if (report->ancestor_count == PH_VTUNE_DEEPEST)
         return NULL;
-    Ancestor *entry = &report->ancestors[report->ancestor_count++];
+    ParentRow *entry = &report->ancestors[report->ancestor_count++];
     char *path = g_strconcat(entry > report->ancestors ? entry[-1].path : "", name, NULL);
     entry->depth = depth;
     g_snprintf(entry->path, sizeof entry->path, "%s/", path);

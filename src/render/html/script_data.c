@@ -21,10 +21,10 @@ typedef struct {
     GString *json;       /* the items, with commas between */
     GHashTable *numbers; /* from an item's key to its place */
     size_t count;
-} Table;
+} JsonTable;
 
 struct PhHtmlData {
-    Table tables[TABLE_COUNT];
+    JsonTable tables[TABLE_COUNT];
     const char *commit_url;
     const PhCommit *start; /* of the report's range; or NULL */
     int digits;
@@ -39,8 +39,8 @@ PhHtmlData *ph_html_data_new(const char *commit_url)
                          .digits = USUAL_DIGITS,
                          .explored = g_hash_table_new(g_str_hash, g_str_equal)};
     for (TableName name = 0; name < TABLE_COUNT; name++)
-        data->tables[name] = (Table){g_string_new(NULL),
-                                     g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+        data->tables[name] = (JsonTable){
+            g_string_new(NULL), g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     return data;
 }
 
@@ -54,7 +54,7 @@ void ph_html_data_free(PhHtmlData *data)
     g_free(data);
 }
 
-static bool find_item(const Table *table, const char *key, size_t *number)
+static bool find_item(const JsonTable *table, const char *key, size_t *number)
 {
     void *known = NULL;
     const bool found = g_hash_table_lookup_extended(table->numbers, key, NULL, &known);
@@ -63,7 +63,7 @@ static bool find_item(const Table *table, const char *key, size_t *number)
 }
 
 /* `key` is NULL for an item that will not be looked for. */
-static size_t add_item(Table *table, const char *key, const GString *json)
+static size_t add_item(JsonTable *table, const char *key, const GString *json)
 {
     if (table->count)
         g_string_append_c(table->json, ',');
@@ -73,7 +73,7 @@ static size_t add_item(Table *table, const char *key, const GString *json)
     return table->count++;
 }
 
-static size_t intern(Table *table, const GString *json)
+static size_t intern(JsonTable *table, const GString *json)
 {
     size_t number = 0;
     return find_item(table, json->str, &number) ? number : add_item(table, json->str, json);
@@ -167,7 +167,7 @@ static void append_landmarks(const PhHtmlData *data, GString *json, const PhChar
     const PhCommit *start = data->start;
     g_autoptr(GString) tags = g_string_new(NULL);
     for (size_t at = chart->positions[0]; at <= chart->positions[chart->count - 1]; at++) {
-        const PhCommit *commit = chart->line[at];
+        const PhCommit *commit = chart->chain[at];
         if (commit->tag_count) {
             ph_html_printf(tags, "%s[%zu", tags->len ? "," : "", at);
             append_text(tags, ",", commit->tags[0]);
@@ -188,7 +188,7 @@ static size_t add_grid(PhHtmlData *data, const PhChart *chart)
     PhHtmlPacker positions = {json}, commits = {json};
     for (size_t i = 0; i < chart->count; i++)
         ph_html_pack(&positions, chart->positions[i]);
-    g_autofree char *key = g_strdup_printf("%p%s", (const void *)chart->line, json->str);
+    g_autofree char *key = g_strdup_printf("%p%s", (const void *)chart->chain, json->str);
     size_t number = 0;
     if (find_item(&data->tables[GRIDS], key, &number))
         return number;
