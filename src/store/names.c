@@ -1,12 +1,17 @@
 /* The queries whose answer is a name, or a list of names. */
 #include "internal.h"
 
+/* Each name is listed once. */
 static GPtrArray *list(PhStore *store, const char *sql, const char *argument, GError **error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     g_auto(PhQuery) query = ph_query(store, sql, WITH(TEXT(argument)));
-    while (ph_query_next(&query))
-        g_ptr_array_add(names, (void *)ph_column_text(&query, 0));
+    while (ph_query_next(&query)) {
+        void *name = (void *)ph_column_text(&query, 0);
+        if (g_hash_table_add(seen, name))
+            g_ptr_array_add(names, name);
+    }
     return ph_query_finish(&query, error) ? g_steal_pointer(&names) : NULL;
 }
 
@@ -70,10 +75,11 @@ GPtrArray *ph_store_incomplete_commits(PhStore *store, GError **error)
     return list(store, "SELECT name FROM commits WHERE NOT is_complete", NULL, error);
 }
 
+/* Every commit of a chain is asked about, and DISTINCT would set up a temporary index for each. */
 GPtrArray *ph_store_machines_at(PhStore *store, const char *commit, GError **error)
 {
     return list(store,
-                "SELECT DISTINCT current FROM commits CROSS JOIN batch ON commit_id = commits.id"
+                "SELECT current FROM commits CROSS JOIN batch ON commit_id = commits.id"
                 " CROSS JOIN machine ON machine.id = machine_id"
                 " WHERE commits.name = ? AND experiment IS NULL"
                 " AND (NOT EXISTS (SELECT 1 FROM decision WHERE kind = 'exclude')"
