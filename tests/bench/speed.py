@@ -216,17 +216,17 @@ def growth(scratch: Path) -> Iterator[Row]:
                                       branch=lambda c: "main" if c % 2 else f"topic-{c}"),
     }
     for what, shape in shapes.items():
-        small, large = (whole_database(scratch, shape(n), repeats=2) for n in (1000, 10_000))
+        small, large = (whole_database(scratch, shape(n), repeats=3) for n in (1000, 10_000))
         yield from growth_rows(what, small, large)
     yield from growth_rows("files", many_files(scratch, 1000), many_files(scratch, 10_000))
     yield from growth_rows("ids, and benchmarks", many_ids(scratch, 30), many_ids(scratch, 300))
 
 
 def in_repository(folder: Folder, commits: int) -> dict[str, Cost]:
-    """One commit in a hundred is measured, and then the last few."""
+    """One commit in 40 is measured, which fills compare's window of 250, and then the last few."""
     ids = make_repository(folder.path, commits)
     end = commits - QUICK_REPEATS
-    history = History(range(0, end, 100), metrics=1, name=ids.__getitem__)
+    history = History(range(0, end, 40), metrics=1, name=ids.__getitem__)
     return {
         "ingest": folder.create("perfhist", "ingest", folder.table(history), repeats=2),
         "one night": folder.ingest_nights(end, ids.__getitem__),
