@@ -204,7 +204,7 @@ static double iterate(const Panel *panel, const double *errors, double *directio
  */
 static bool start_next_factor(Panel *panel)
 {
-    g_autofree double *errors = g_new(double, panel->starts[panel->run_count]);
+    g_autofree double *errors = g_new0(double, panel->starts[panel->run_count]);
     double squares = 0;
     for (size_t run = 0; run < panel->run_count; run++) {
         for (size_t i = panel->starts[run]; i < panel->starts[run + 1]; i++) {
