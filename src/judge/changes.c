@@ -63,8 +63,10 @@ static void add_change(GPtrArray *changes, PhChange *change)
 /* `compared` holds the changes of one pair. */
 static void add_comparisons(PhJudge *judge, GPtrArray *compared, GPtrArray *changes)
 {
-    const PhChange *first = compared->len > 0 ? compared->pdata[0] : NULL;
-    if (first && first->finding.id)
+    if (compared->len == 0)
+        return;
+    const PhChange *first = compared->pdata[0];
+    if (first->finding.id)
         ph_apply_acceptances(judge, first->benchmark, ph_change_points(judge, first->benchmark),
                              compared);
     for (guint i = 0; i < compared->len; i++)
