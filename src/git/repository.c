@@ -66,9 +66,13 @@ const char *ph_git_top(const PhGit *git)
 static bool ask_resolver(PhGit *git, const char *name, const char *suffix, char **id,
                          GError **error)
 {
-    /* Many names are unknown, and a partial clone would ask its remote about each. */
+    /*
+     * Many names are unknown, and a partial clone would ask its remote about each. An older git
+     * ignores the first variable, and the second leaves it no protocol to ask with.
+     */
     const PhProcessSpec spec = {.argv = GIT("cat-file", "--batch-check=%(objectname)"),
-                                .environment = PH_ARGV("GIT_NO_LAZY_FETCH=1"),
+                                .environment =
+                                    PH_ARGV("GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL="),
                                 .streams_input = true};
     if (!git->resolver)
         git->resolver = ph_git_start(git, spec, error);

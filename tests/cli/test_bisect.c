@@ -161,7 +161,7 @@ static void a_merge_can_be_the_culprit_itself(void **state)
 {
     Sandbox *box = *state;
     experiment_runs(box, "start; git checkout -qb side; edits 2; git checkout -q main; edit;"
-                         "git merge -q --no-commit side; edit a=1200; edit;"
+                         "git merge --no-commit side >&2; edit a=1200; edit;"
                          "perfhist bisect $(rev 0)..HEAD -f json");
     assert_blames(box, 3, 4);
 }

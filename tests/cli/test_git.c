@@ -241,7 +241,7 @@ static void a_partial_clone_is_not_made_to_fetch(void **state)
                       "git clone -q --depth 1 --filter=blob:none file://$HOME/repo ci; cd ci;"
                       "run 1 100 | GIT_TRACE=~/trace perfhist ingest; cat ~/trace");
     assert_contains(box->out, "cat-file");
-    assert_lacks(box->out, "git fetch");
+    assert_lacks(box->out, "upload-pack");
 }
 
 static void commits_link_to_the_forge_without_credentials(void **state)

@@ -32,8 +32,8 @@ static void a_merge_gets_only_the_lines_that_it_brought_in(void **state)
     project_runs(
         box, "repository 2; export PERFHIST_DB=$HOME/h.db; git branch topic;"
              "accept() { commit \"$(printf '%%s\\n\\nPerfhist-Accept: %%s' $1 $1)\"; };"
-             "accept old; git switch -q topic; accept one; git merge -q -m back main; accept two;"
-             "git switch -q main; git merge -q --no-ff -m merge topic;"
+             "accept old; git switch -q topic; accept one; git merge -m back main >&2; accept two;"
+             "git switch -q main; git merge --no-ff -m merge topic >&2;"
              "git clone -q --depth 1 file://$PWD ../shallow;"
              "(cd ../shallow; run 1 100 | perfhist ingest) >&2;" ACCEPTED ";"
              "perfhist sync >&2;" ACCEPTED ";"
