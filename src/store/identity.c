@@ -165,6 +165,19 @@ int64_t ph_digest_unchain(int64_t whole, int64_t last)
     return (int64_t)unscramble(unscramble((uint64_t)whole) - (uint64_t)last);
 }
 
+/* The terms are independent of each other, so the processor works on several at once. */
+uint64_t ph_checksum(const void *bytes, size_t size)
+{
+    g_assert(size % sizeof(uint64_t) == 0);
+    uint64_t sum = 0;
+    for (size_t offset = 0; offset < size; offset += sizeof(uint64_t)) {
+        uint64_t word = 0;
+        memcpy(&word, (const char *)bytes + offset, sizeof word);
+        sum += (uint64_t)ph_digest_chain((int64_t)offset, (int64_t)GUINT64_FROM_LE(word));
+    }
+    return GUINT64_TO_LE(sum);
+}
+
 int64_t ph_run_uid(int64_t digest, int64_t last_digest)
 {
     return digest ^ scramble((uint64_t)last_digest);

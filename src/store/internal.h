@@ -36,6 +36,8 @@ int64_t ph_digest_format_1_uid(PhDigest *digest, const PhRun *run, int64_t ordin
 int64_t ph_digest_chain(int64_t before, int64_t next);
 /* The digest of a sequence's start, from that of the whole and its last element. */
 int64_t ph_digest_unchain(int64_t whole, int64_t last);
+/* Of whole 64-bit words. It is little-endian, to be stored as it is. */
+uint64_t ph_checksum(const void *bytes, size_t size);
 /* The runs of one input all have the same `uid ^ digest`, which is ph_run_uid(0, last_digest). */
 int64_t ph_run_uid(int64_t digest, int64_t last_digest);
 
@@ -294,6 +296,8 @@ bool ph_shared_add_batch(PhShared *shared, const PhStoredBatch *batch);
 
 /* An empty database in memory. */
 PhStore *ph_store_new_pack(GError **error);
+/* Its pages and then their checksum, for ph_store_open_bytes(). */
+GBytes *ph_pack_bytes(PhStore *pack, GError **error);
 
 /* Migration n, counting from 1, takes format n - 1 to format n. The list ends in NULL. */
 const char *const *ph_store_migrations(void);

@@ -14,6 +14,8 @@
 /* No row that we write is longer: at most two of its names can each fill a line of input. */
 #define MOST_ROW_BYTES (4 * PH_MAX_LINE_BYTES)
 
+#define CHECKSUM_BYTES sizeof(uint64_t)
+
 static const unsigned char format_1[] = {
 #include "sql/001-initial.sql.inc"
 };
@@ -251,10 +253,41 @@ PhStore *ph_store_new_pack(GError **error)
     return g_steal_pointer(&pack);
 }
 
+GBytes *ph_pack_bytes(PhStore *pack, GError **error)
+{
+    sqlite3_int64 size = 0;
+    unsigned char *pages = sqlite3_serialize(pack->db, "main", &size, 0);
+    unsigned char *bytes = pages ? sqlite3_realloc64(pages, size + CHECKSUM_BYTES) : NULL;
+    if (!bytes) {
+        sqlite3_free(pages);
+        g_set_error(error, PH_ERROR, PH_ERROR_LIMIT, "a batch is too large to push");
+        return NULL;
+    }
+    const uint64_t checksum = ph_checksum(bytes, (size_t)size);
+    memcpy(bytes + size, &checksum, CHECKSUM_BYTES);
+    return g_bytes_new_with_free_func(bytes, size + CHECKSUM_BYTES, sqlite3_free, bytes);
+}
+
+/*
+ * A pack's checksum covers its values, which quick_check cannot, and costs far less. A whole
+ * database has none, and its size is a multiple of the smallest page.
+ */
+static bool verify_checksum(PhStore *store, const char *bytes, gsize *size, GError **error)
+{
+    if (*size % PH_PACK_PAGE_BYTES != CHECKSUM_BYTES)
+        return true;
+    *size -= CHECKSUM_BYTES;
+    const uint64_t checksum = ph_checksum(bytes, *size);
+    store->is_verified = memcmp(bytes + *size, &checksum, CHECKSUM_BYTES) == 0;
+    return store->is_verified || ph_sql_fail_damaged(store, "its checksum is wrong", error);
+}
+
 static bool load_bytes(PhStore *store, GBytes *contents, GError **error)
 {
     gsize size = 0;
     const void *bytes = g_bytes_get_data(contents, &size);
+    if (!verify_checksum(store, bytes, &size, error))
+        return false;
     unsigned char *copy = sqlite3_malloc64(size);
     if (!copy)
         return ph_fail(error, PH_ERROR_LIMIT, "%s: the database is too large", store->path);

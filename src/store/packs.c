@@ -60,13 +60,8 @@ static bool close_pack(Packer *packer, GError **error)
         !ph_store_end(pack, error))
         return false;
     ph_copy_clear(&packer->copy);
-    sqlite3_int64 size = 0;
-    unsigned char *contents = sqlite3_serialize(pack->db, "main", &size, 0);
-    if (!contents)
-        return ph_fail(error, PH_ERROR_LIMIT, "a batch is too large to push");
-    g_autoptr(GBytes) bytes =
-        g_bytes_new_with_free_func(contents, (gsize)size, sqlite3_free, contents);
-    return packer->func(bytes, packer->data, error);
+    g_autoptr(GBytes) bytes = ph_pack_bytes(pack, error);
+    return bytes && packer->func(bytes, packer->data, error);
 }
 
 static bool pack_commit(Packer *packer, const char *name, GError **error)

@@ -212,6 +212,19 @@ static void damage_is_named_at_every_pull_and_costs_nothing_else(void **state)
     assert_contains(box->out, "Pulled 30 new runs");
 }
 
+static void a_push_with_one_changed_letter_is_damaged(void **state)
+{
+    Sandbox *box = *state;
+    make_team(box);
+    runs(box, "perfhist push -m ci; ref=$(git ls-remote origin 'refs/perfhist/*' | cut -f2);"
+              "git -C $remote show $ref:perfhist.db | LC_ALL=C sed s/parse/parsf/g >../edited.db;"
+              "sqlite3 ../edited.db 'PRAGMA quick_check; SELECT name FROM benchmark';"
+              "publish ../edited.db ${ref#refs/perfhist/}; clone laptop");
+    assert_contains(box->out, "ok\nparsf\n");
+    exits(box, 2, "cd ../laptop; perfhist pull");
+    assert_contains(box->err, "its checksum is wrong");
+}
+
 static void a_partial_clone_and_another_address_change_nothing(void **state)
 {
     Sandbox *box = *state;
@@ -239,6 +252,7 @@ int main(void)
         sandbox_test(a_push_that_is_refused_or_killed_is_sent_again),
         sandbox_test(a_pull_that_is_cut_short_changes_nothing_and_is_made_again),
         sandbox_test(damage_is_named_at_every_pull_and_costs_nothing_else),
+        sandbox_test(a_push_with_one_changed_letter_is_damaged),
         sandbox_test(a_partial_clone_and_another_address_change_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
