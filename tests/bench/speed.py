@@ -13,7 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -40,6 +40,11 @@ class Row:
     figure: float
     bar: float
     detail: str = ""
+
+
+def least(costs: Sequence[Cost]) -> Cost:
+    return Cost(min(cost.cpu for cost in costs), min(cost.elapsed for cost in costs),
+                max(cost.megabytes for cost in costs))
 
 
 def ratio(work: str, cost: Cost, baseline: Cost, bar: float, by_clock: bool = False) -> Row:
@@ -73,8 +78,7 @@ class Folder:
         for repeat in range(repeats):
             prepare(repeat)
             costs.append(self.run_once(command))
-        return Cost(min(cost.cpu for cost in costs), min(cost.elapsed for cost in costs),
-                    max(cost.megabytes for cost in costs))
+        return least(costs)
 
     def create(self, *command: str | Path, repeats: int = 3) -> Cost:
         return self.run(*command, repeats=repeats,
@@ -281,9 +285,12 @@ def sharing(scratch: Path) -> Iterator[Row]:
     for work, cost in late.items():
         yield ratio(f"a night's {work}, after 1,000 nights / after 100", cost, early[work], CONSTANT)
     other = Folder(scratch)
-    yield ratio("a first pull / the ingest of the same values",
-                laptop.run("perfhist", "pull", prepare=lambda _: clone(laptop)),
-                other.create("perfhist", "ingest", other.table(History(range(nights)))), 2)
+    table = other.table(History(range(nights)))
+    # They take turns, so that a slow spell of the machine meets both.
+    pulls, ingests = zip(*(
+        (laptop.run("perfhist", "pull", repeats=1, prepare=lambda _: clone(laptop)),
+         other.create("perfhist", "ingest", table, repeats=1)) for _ in range(QUICK_REPEATS)))
+    yield ratio("a first pull / the ingest of the same values", least(pulls), least(ingests), 2)
     stored = sum(path.stat().st_size for path in (remote / "objects").rglob("*") if path.is_file())
     yield Row("bytes a value on the remote", stored / History(range(nights)).values, 26)
 
