@@ -47,6 +47,12 @@ def least(costs: Sequence[Cost]) -> Cost:
                 max(cost.megabytes for cost in costs))
 
 
+def in_turn(ours: Callable[[], Cost], theirs: Callable[[], Cost]) -> tuple[Cost, Cost]:
+    """The two alternate, so that a slow spell of the machine meets both."""
+    costs, baselines = zip(*((ours(), theirs()) for _ in range(QUICK_REPEATS)))
+    return least(costs), least(baselines)
+
+
 def ratio(work: str, cost: Cost, baseline: Cost, bar: float, by_clock: bool = False) -> Row:
     return Row(work, cost.elapsed / baseline.elapsed if by_clock else cost.cpu / baseline.cpu, bar,
                f"{cost.cpu:.3g} s / {baseline.cpu:.3g} s; "
@@ -110,10 +116,10 @@ def growth_rows(what: str, small: dict[str, Cost], large: dict[str, Cost]) -> It
 def wide_compare(folder: Folder) -> Row:
     history = History(range(60), benchmarks=3400, metrics=1)
     folder.create("perfhist", "ingest", folder.table(history), repeats=1)
-    return ratio("compare on 3,400 benchmarks / one pass of sqlite3",
-                 folder.run("perfhist", "compare", label(58), label(59)),
-                 folder.run("sqlite3", folder.database,
-                            "SELECT benchmark, avg(value) FROM results GROUP BY 1"), 2)
+    query = "SELECT benchmark, avg(value) FROM results GROUP BY 1"
+    compared, grouped = in_turn(lambda: folder.run("perfhist", "compare", label(58), label(59)),
+                                lambda: folder.run("sqlite3", folder.database, query))
+    return ratio("compare on 3,400 benchmarks / one pass of sqlite3", compared, grouped, 2)
 
 
 def store(scratch: Path) -> Iterator[Row]:
@@ -286,11 +292,10 @@ def sharing(scratch: Path) -> Iterator[Row]:
         yield ratio(f"a night's {work}, after 1,000 nights / after 100", cost, early[work], CONSTANT)
     other = Folder(scratch)
     table = other.table(History(range(nights)))
-    # They take turns, so that a slow spell of the machine meets both.
-    pulls, ingests = zip(*(
-        (laptop.run("perfhist", "pull", repeats=1, prepare=lambda _: clone(laptop)),
-         other.create("perfhist", "ingest", table, repeats=1)) for _ in range(QUICK_REPEATS)))
-    yield ratio("a first pull / the ingest of the same values", least(pulls), least(ingests), 2)
+    pull, ingest = in_turn(
+        lambda: laptop.run("perfhist", "pull", repeats=1, prepare=lambda _: clone(laptop)),
+        lambda: other.create("perfhist", "ingest", table, repeats=1))
+    yield ratio("a first pull / the ingest of the same values", pull, ingest, 2)
     stored = sum(path.stat().st_size for path in (remote / "objects").rglob("*") if path.is_file())
     yield Row("bytes a value on the remote", stored / History(range(nights)).values, 26)
 
