@@ -210,7 +210,8 @@ static bool drop_in_group(Group *group, GError **error)
             return false;
     if (runs->len == 0)
         return true;
-    g_autoptr(GHashTable) by_uid = group->by_uid = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) by_uid = g_hash_table_new(NULL, NULL);
+    group->by_uid = by_uid;
     match_uids(group);
     if (!match_inputs(group, error) || !ph_match_converted_runs(group, error))
         return false;
