@@ -131,8 +131,8 @@ static void an_empty_name_ends_its_table_with_a_warning(G_GNUC_UNUSED void **sta
         "                                                                             a \n"
         "5                                               16     342.56 us               \n",
         /* A time without a fraction makes this look like the counts of a benchmark named 5. */
-        "5                                              171        340 us               \n"
-        "662.751 ns                              605.628 ns    735.694 ns               \n",
+        ("5                                              171        340 us               \n"
+         "662.751 ns                              605.628 ns    735.694 ns               \n"),
         "5                                               18    8.86279 us             b \n",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
