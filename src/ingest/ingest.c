@@ -2,6 +2,7 @@
 #include "perfhist/ingest.h"
 
 #include "perfhist/commits.h"
+#include "perfhist/multimap.h"
 #include "perfhist/text.h"
 
 /* A shorter name with a date is a label, such as a build number, even if a git id starts so. */
@@ -54,8 +55,7 @@ PhIngest *ph_ingest_begin(const PhRequest *request, const PhIngestDefaults *defa
         .commits = g_hash_table_new(g_str_hash, g_str_equal),
         .ids = g_hash_table_new(g_str_hash, g_str_equal),
         .git_ids = g_ptr_array_new(),
-        .branches =
-            g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref),
+        .branches = ph_multimap_new(g_str_hash, g_str_equal),
         .benchmarks = g_hash_table_new(g_str_hash, g_str_equal),
         .machines = g_hash_table_new(g_str_hash, g_str_equal),
         .checked_cpus = g_hash_table_new(g_str_hash, g_str_equal),

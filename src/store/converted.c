@@ -133,8 +133,7 @@ static bool match_start(Index *index, Run *first, Run *end, GError **error)
     return true;
 }
 
-/* A later merge may bring converted runs for the rest of a cut input, which then needs its start.
- */
+/* A later merge may bring converted runs for the rest of a cut input, which needs its start. */
 static bool record_lost_starts(const Group *group, GError **error)
 {
     for (const Run *run = first_run(group); run < end_of_runs(group); run++)

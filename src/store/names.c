@@ -26,9 +26,9 @@ static bool first(PhStore *store, const char *sql, const char *argument, const c
 GPtrArray *ph_store_names(PhStore *store, PhNames which, GError **error)
 {
     static const char *const queries[] = {
-        [PH_NAMES_BENCHMARKS] = "SELECT DISTINCT current FROM benchmark ORDER BY 1",
-        [PH_NAMES_MACHINES] = "SELECT DISTINCT current FROM machine ORDER BY 1",
-        [PH_NAMES_METRICS] = "SELECT DISTINCT name FROM metric ORDER BY 1",
+        [PH_NAMES_BENCHMARKS] = "SELECT current FROM benchmark ORDER BY 1",
+        [PH_NAMES_MACHINES] = "SELECT current FROM machine ORDER BY 1",
+        [PH_NAMES_METRICS] = "SELECT name FROM metric ORDER BY 1",
         [PH_NAMES_UNITLESS_METRICS] =
             "SELECT name FROM metric GROUP BY 1 HAVING max(unit) = '' ORDER BY 1",
         [PH_NAMES_BRANCHES] = "SELECT name FROM branch ORDER BY 1",
